@@ -1,0 +1,1 @@
+# The interop runner: docs/interop.md.
