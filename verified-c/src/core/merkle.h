@@ -1,0 +1,44 @@
+/* A batch's tree. FIPS 205, section 6.
+ *
+ * A stored tree is its levels in a row, from the 2^height leaves up to the root. */
+#ifndef LOOMA_CORE_MERKLE_H
+#define LOOMA_CORE_MERKLE_H
+
+#include "core/address.h"
+
+#define LOOMA_LEAVES_BYTES(p, height) ((p)->n << (height))
+#define LOOMA_TREE_BYTES(p, height) (2 * LOOMA_LEAVES_BYTES(p, height) - (p)->n)
+#define LOOMA_TREE_ROOT(tree, p, height) ((tree) + LOOMA_TREE_BYTES(p, height) - (p)->n)
+
+/* H: node `index` at `level`, from its children. `node` may be either of them. */
+void looma_parent(uint8_t *node, const looma_hasher *hasher, unsigned level, uint32_t index,
+                  const uint8_t *left, const uint8_t *right) LOOMA_REQUIRES(LOOMA_HASHER_OK(hasher))
+    LOOMA_READS(left, hasher->params.n) LOOMA_READS(right, hasher->params.n)
+        LOOMA_WRITES(node, hasher->params.n);
+
+/* Fills in a tree whose leaves are in place. Algorithm 9. */
+void looma_build_tree(uint8_t *tree, const looma_hasher *hasher, unsigned height)
+    LOOMA_REQUIRES(LOOMA_HASHER_OK(hasher) && height <= LOOMA_MAX_HEIGHT)
+        LOOMA_WRITES(tree, LOOMA_TREE_BYTES(&hasher->params, height));
+
+/* The same root, without room for the tree. */
+void looma_root_from_leaves(uint8_t *root, const looma_hasher *hasher, const uint8_t *leaves,
+                            unsigned height)
+    LOOMA_REQUIRES(LOOMA_HASHER_OK(hasher) && height <= LOOMA_MAX_HEIGHT)
+        LOOMA_READS(leaves, LOOMA_LEAVES_BYTES(&hasher->params, height))
+            LOOMA_WRITES(root, hasher->params.n);
+
+/* The siblings from leaf `index` up. Algorithm 10, lines 1 to 4. */
+void looma_auth_path(uint8_t *path, const looma_params *params, const uint8_t *tree, uint32_t index,
+                     unsigned height) LOOMA_READS(params, sizeof *params)
+    LOOMA_REQUIRES(LOOMA_PARAMS_OK(params) && height <= LOOMA_MAX_HEIGHT && index < (1U << height))
+        LOOMA_READS(tree, LOOMA_TREE_BYTES(params, height)) LOOMA_WRITES(path, height * params->n);
+
+/* Climbs from a leaf to the root of its batch. Algorithm 11, lines 6 to 18. */
+void looma_root_from_path(uint8_t *root, const looma_hasher *hasher, const uint8_t *leaf,
+                          uint32_t index, const uint8_t *path, unsigned height)
+    LOOMA_REQUIRES(LOOMA_HASHER_OK(hasher) && height <= LOOMA_MAX_HEIGHT && index < (1U << height))
+        LOOMA_READS(leaf, hasher->params.n) LOOMA_READS(path, height * hasher->params.n)
+            LOOMA_WRITES(root, hasher->params.n);
+
+#endif
