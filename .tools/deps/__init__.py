@@ -1,0 +1,1 @@
+"""Installs the project's pinned dependencies under build/deps."""

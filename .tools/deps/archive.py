@@ -1,0 +1,97 @@
+"""C sources that ship inside a crate or a PyPI sdist."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tarfile
+import tomllib
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from pypi_simple import PYPI_SIMPLE_ENDPOINT, NoSuchProjectError, PyPISimple
+
+from .common import DEPS, SetupError, check, download, name_of, once, require, run
+
+
+def fetch_crate(name: str, version: str, sha256: str) -> Path:
+    """Cargo downloads it, so that the user's registry settings apply."""
+    require("cargo", "install Rust 1.85 or later")
+    home = Path(os.environ.get("CARGO_HOME", Path.home() / ".cargo"))
+    pattern = f"registry/cache/*/{name}-{version}.crate"
+    if not any(home.glob(pattern)):
+        run(f"downloading {name}", ["cargo", "info", f"{name}@{version.split('+')[0]}"], cwd=DEPS)
+    for path in home.glob(pattern):
+        check(path, sha256)
+        return path
+    raise SetupError(f"cargo left no {name}-{version}.crate under {home}")
+
+
+def pypi_index() -> str:
+    command = [sys.executable, "-m", "pip", "config", "get", "global.index-url"]
+    configured = subprocess.run(command, capture_output=True, text=True, check=False).stdout
+    return os.environ.get("PIP_INDEX_URL") or configured.strip() or PYPI_SIMPLE_ENDPOINT
+
+
+def fetch_sdist(name: str, version: str, sha256: str) -> Path:
+    """Not through pip, which would run the sdist's build code."""
+    file_name = f"{name}-{version}.tar.gz"
+
+    def locate() -> str:
+        try:
+            with PyPISimple(pypi_index()) as index:
+                packages = index.get_project_page(name, timeout=300).packages
+        except NoSuchProjectError:
+            packages = []
+        for package in packages:
+            if package.filename == file_name:
+                return package.url
+        raise SetupError(f"the Python package index does not list {file_name}")
+
+    return download(file_name, sha256, locate)
+
+
+def unpack(archive: Path, folder: str, target: Path) -> None:
+    """Takes the regular files below `folder`, which is relative to the archive's top folder."""
+    with tarfile.open(archive) as tar:
+        for member in tar:
+            path = PurePosixPath(*PurePosixPath(member.name).parts[1:])
+            if member.isfile() and path.is_relative_to(folder) and ".." not in path.parts:
+                member.name = str(path.relative_to(folder))
+                tar.extract(member, target)
+
+
+def cmake(name: str, settings: dict[str, Any]) -> None:
+    require(os.environ.get("CC", "cc").split()[0], "install a C compiler")
+    require(os.environ.get("CXX", "c++").split()[0], "install a C++ compiler")
+    source, build = DEPS / name / "src", DEPS / name / "build"
+    env = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    options = {
+        "CMAKE_BUILD_TYPE": "Release",
+        "CMAKE_POSITION_INDEPENDENT_CODE": "ON",
+        "CMAKE_POLICY_VERSION_MINIMUM": "3.5",
+        "CMAKE_C_FLAGS": "-ffunction-sections -fdata-sections",
+        "BUILD_SHARED_LIBS": "OFF",
+        **settings.get("options", {}),
+    }
+    defines = [f"-D{key}={value}" for key, value in options.items()]
+    run(f"configuring {name}", ["cmake", "-GNinja", "-S", source, "-B", build, *defines], env=env)
+    jobs = f"-j{len(os.sched_getaffinity(0))}"
+    run(f"building {name}", ["ninja", jobs, "-C", build, *settings["targets"]], env=env)
+
+
+def install(pin: Path) -> None:
+    settings = tomllib.loads(pin.read_text())
+    place = DEPS / name_of(pin)
+
+    def job() -> None:
+        if "crate" in settings:
+            archive = fetch_crate(settings["crate"], settings["version"], settings["sha256"])
+        else:
+            archive = fetch_sdist(settings["sdist"], settings["version"], settings["sha256"])
+        shutil.rmtree(place, ignore_errors=True)
+        unpack(archive, settings.get("folder", "."), place / "src")
+        if "cmake" in settings:
+            cmake(place.name, settings["cmake"])
+
+    once(pin, place, job)

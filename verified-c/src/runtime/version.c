@@ -1,0 +1,5 @@
+#include "looma.h"
+
+const char *looma_version(void) {
+  return LOOMA_VERSION;
+}
