@@ -8,6 +8,9 @@ PINNED := build/pinned
 SETUP_TOOLS := $(PINNED)/.tools/setup.requirements.txt
 TEST_TOOLS := $(PINNED)/.tools/test.requirements.txt
 LINT_TOOLS := $(PINNED)/.tools/lint.requirements.txt
+# Stock OpenSSL, as a peer and an outside reference: $(OPENSSL_DIR)/{bin,include,lib}.
+OPENSSL_PIN := $(PINNED)/.tools/openssl.conda.json
+OPENSSL_DIR := $(DEPS)/openssl
 PYTEST := $(PYTHON) -m pytest -q -o cache_dir=build/cache/pytest
 MYPY := $(PYTHON) -m mypy --strict --cache-dir build/cache/mypy
 

@@ -14,7 +14,7 @@ VERSION := $(shell sed -n 's/^.define LOOMA_VERSION "\(.*\)"/\1/p' verified-c/in
 SONAME := liblooma.so.0
 OBJCOPY ?= objcopy
 
-CFLAGS ?= -O2 -g
+CFLAGS ?= -O3 -g
 WERROR ?= -Werror
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2
 SANITIZE_asan := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer

@@ -23,7 +23,7 @@ def fetch(package: dict[str, Any]) -> rattler.RepoDataRecord:
     path = download(file_name, package["sha256"], lambda: f"{channel_url()}{subdir}/{file_name}")
     name, version, build = file_name.removesuffix(".conda").removesuffix(".tar.bz2").rsplit("-", 2)
     record = rattler.PackageRecord(name, version, rattler.BuildString(build), 0, subdir)
-    return rattler.RepoDataRecord(record, file_name, path.as_uri(), "conda-forge")
+    return rattler.RepoDataRecord(record, file_name, path.as_uri(), channel_url())
 
 
 def install(lock: Path) -> None:

@@ -8,7 +8,7 @@ CMOCKA_PIN := $(PINNED)/verified-c/deps/cmocka.conda.json
 PICOTLS ?= $(DEPS)/picotls/src
 
 C_PINS += $(patsubst %,$(PINNED)/verified-c/deps/%.archive.toml,aws-lc liboqs hacl picotls)
-C_INCLUDES += $(addprefix -isystem ,$(AWS_LC)/build/include $(AWS_LC)/src/include \
+C_INCLUDES += $(addprefix -isystem ,$(AWS_LC)/src/include \
   $(LIBOQS)/build/include $(PICOTLS)/include $(CMOCKA)/include verified-c/deps/hacl \
   $(HACL)/include $(HACL)/vale/include $(HACL)/karamel/include $(HACL)/karamel/krmllib/dist/minimal)
 LIB_ARCHIVES += $(OBJ)/libhacl.a $(LIBOQS)/build/lib/liboqs.a $(AWS_LC)/build/crypto/libcrypto.a
