@@ -1,0 +1,166 @@
+//! A verifier's state: headers, leaves and marks, indexed by (`owner_id`, `batch_id`).
+//!
+//! It never runs out of room, so leaves go only by [`Cache::evict`] or by expiry. Time must not
+//! run backwards from one call to the next.
+
+use alloc::vec;
+use alloc::vec::Vec;
+
+use crate::crypto::Crypto;
+use crate::header::{BatchId, Header, OwnerId, batch_id};
+use crate::hint::{
+    BITS_PER_BATCH, Hint, MAX_BLOOM_BYTES, PROBES, bloom_insert, encode_hint, hint_bytes,
+};
+use crate::params::MAX_HEIGHT;
+use crate::record::{check_record, decode_record};
+use crate::refusal::Refusal;
+use crate::signature::{SignatureType, decode_signature};
+use crate::verifier::{CacheView, Context, NO_CACHE, check_scheme, mark, verify_decoded};
+
+/// The default limit on a batch's lifetime: 24 hours.
+pub const DEFAULT_MAX_LIFETIME: u64 = 24 * 60 * 60;
+
+/// One batch, known from a record or from an accepted signature.
+#[derive(Clone, Debug)]
+struct Entry {
+    owner_id: OwnerId,
+    batch_id: BatchId,
+    valid_to: u64,
+    header: Vec<u8>,
+    sig_lt: Vec<u8>,
+    leaves: Option<Vec<u8>>,
+    marks: [u8; (1 << MAX_HEIGHT) / 8],
+}
+
+impl Entry {
+    fn is_marked(&self) -> bool {
+        self.marks.iter().any(|byte| *byte != 0)
+    }
+}
+
+/// The state of a verifier.
+#[derive(Clone, Debug)]
+pub struct Cache {
+    quota: usize,
+    entries: Vec<Entry>,
+}
+
+impl Cache {
+    /// An empty cache, in which an owner may have marks in `quota` unexpired batches.
+    pub fn new(quota: usize) -> Cache {
+        Cache { quota, entries: Vec::new() }
+    }
+
+    fn find(&self, owner_id: &OwnerId, batch_id: &BatchId) -> Option<usize> {
+        self.entries
+            .iter()
+            .position(|entry| entry.owner_id == *owner_id && entry.batch_id == *batch_id)
+    }
+
+    /// The entry for a header whose `sig_lt` has been verified, made if there is none.
+    fn remember(&mut self, id: BatchId, fields: &Header, header: &[u8], sig_lt: &[u8]) -> usize {
+        if let Some(at) = self.find(&fields.owner_id, &id) {
+            // Matters only if an owner finds two headers with one batch_id, which then share marks.
+            self.entries[at].valid_to = self.entries[at].valid_to.max(fields.valid_to);
+            return at;
+        }
+        self.entries.push(Entry {
+            owner_id: fields.owner_id,
+            batch_id: id,
+            valid_to: fields.valid_to,
+            header: header.to_vec(),
+            sig_lt: sig_lt.to_vec(),
+            leaves: None,
+            marks: [0; (1 << MAX_HEIGHT) / 8],
+        });
+        self.entries.len() - 1
+    }
+
+    /// What steps 4 and 5 may know of a batch.
+    pub fn view(&self, owner_id: &OwnerId, batch_id: &BatchId, now: u64) -> CacheView<'_> {
+        let counts = |entry: &&Entry| {
+            entry.owner_id == *owner_id && now < entry.valid_to && entry.is_marked()
+        };
+        let has_room = self.entries.iter().filter(counts).count() < self.quota;
+        match self.find(owner_id, batch_id) {
+            None => CacheView { quota_allows: has_room, ..NO_CACHE },
+            Some(at) => {
+                let entry = &self.entries[at];
+                CacheView {
+                    header: &entry.header,
+                    leaves: entry.leaves.as_deref(),
+                    sig_lt: Some(&entry.sig_lt),
+                    quota_allows: has_room || entry.is_marked(),
+                }
+            }
+        }
+    }
+
+    /// Caches the leaves of a record that passes [`check_record`]. Marks stay as they are.
+    pub fn add_record<C: Crypto>(
+        &mut self,
+        bytes: &[u8],
+        certified_key: Option<&[u8]>,
+        now: u64,
+        max_lifetime: u64,
+    ) -> Result<(), Refusal> {
+        let (record, fields) = decode_record(bytes)?;
+        check_record::<C>(&record, &fields, certified_key, now, max_lifetime)?;
+        let at = self.remember(batch_id::<C>(record.header), &fields, record.header, record.sig_lt);
+        // If two headers share a batch_id, the leaves of one must not be cached under the other.
+        if self.entries[at].header == record.header {
+            self.entries[at].leaves = Some(record.leaves.to_vec());
+        }
+        Ok(())
+    }
+
+    /// Drops the leaves of a batch, and keeps its marks.
+    pub fn evict(&mut self, owner_id: &OwnerId, batch_id: &BatchId) {
+        if let Some(at) = self.find(owner_id, batch_id) {
+            self.entries[at].leaves = None;
+        }
+    }
+
+    /// Forgets the batches that have expired. It may be called at any time, or never.
+    pub fn expire(&mut self, now: u64) {
+        self.entries.retain(|entry| now < entry.valid_to);
+    }
+
+    /// All six steps. A refused signature leaves the state as it was.
+    pub fn verify<C: Crypto>(
+        &mut self,
+        context: &Context,
+        message: &[u8],
+        bytes: &[u8],
+    ) -> Result<SignatureType, Refusal> {
+        let suite = check_scheme(context.offered, context.scheme)?;
+        let signature = decode_signature(suite, bytes)?;
+        let view = self.view(&context.owner_id, &signature.batch_id, context.now);
+        // The state changes next, so nothing may still borrow from it.
+        let fields = Header {
+            group_id: &[],
+            ..verify_decoded::<C>(context, &view, suite, message, &signature)?
+        };
+        let at = self.remember(signature.batch_id, &fields, signature.header, signature.sig_lt);
+        mark(&mut self.entries[at].marks, signature.index)?;
+        Ok(signature.kind)
+    }
+
+    /// The encoded hint for the unexpired batches whose leaves are cached: those of `only`, or of
+    /// every owner. Which to leave out of a full filter is a sender's choice; here, the oldest.
+    pub fn hint<C: Crypto>(&self, owner_id_s: &[u8], only: Option<&OwnerId>, now: u64) -> Vec<u8> {
+        let advertised: Vec<&Entry> = (self.entries.iter().rev())
+            .filter(|entry| entry.leaves.is_some() && now < entry.valid_to)
+            .filter(|entry| only.is_none_or(|owner_id| entry.owner_id == *owner_id))
+            .take(8 * MAX_BLOOM_BYTES / BITS_PER_BATCH)
+            .collect();
+        let mut bloom = vec![0; (advertised.len() * BITS_PER_BATCH).div_ceil(8)];
+        for entry in advertised {
+            bloom_insert::<C>(&mut bloom, PROBES, &entry.batch_id);
+        }
+        let hint = Hint { owner_id_s, bloom: &bloom, k: PROBES };
+        let mut out = vec![0; hint_bytes(&hint)];
+        encode_hint(&mut out, &hint);
+        out
+    }
+}

@@ -1,0 +1,40 @@
+//! The executable specification of Looma, format version 1.
+//!
+//! Read the modules in this order, beside `docs/protocol.md` and FIPS 205:
+//!
+//! 1. One-time keys and batches: [`params`], [`address`], [`hash`], [`digits`], [`chain`],
+//!    [`wots`], [`merkle`], [`header`], [`record`].
+//! 2. Signatures: [`signature`], [`digest`], [`signer`], [`refusal`], [`verifier`], `cache`.
+//! 3. The handshake: [`hint`], `tls`.
+//!
+//! Every function is pure. Time and randomness are arguments, and the primitives enter through
+//! [`crypto::Crypto`] alone. The crate is written for hax: its contracts are type-checked, but it
+//! has not been extracted. It does not keep secrets from side channels, so it is not for production.
+
+#![no_std]
+
+#[cfg(feature = "full")]
+extern crate alloc;
+
+pub mod address;
+pub mod chain;
+pub mod crypto;
+pub mod digest;
+pub mod digits;
+pub mod hash;
+pub mod header;
+pub mod hint;
+pub mod merkle;
+pub mod params;
+pub mod record;
+pub mod refusal;
+pub mod signature;
+pub mod signer;
+pub mod verifier;
+pub mod wire;
+pub mod wots;
+
+#[cfg(feature = "full")]
+pub mod cache;
+#[cfg(feature = "full")]
+pub mod libcrux;
