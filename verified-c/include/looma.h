@@ -112,10 +112,10 @@ LOOMA_API const char *looma_scheme_name(uint16_t scheme);
 LOOMA_API uint16_t looma_scheme_by_name(const char *name);
 
 /* The SHA-256 back end in use: the fastest here, unless LOOMA_BACKEND or a call chose another. */
-LOOMA_API const char *looma_backend_name(void);
-LOOMA_API looma_status looma_backend_use(const char *name);
+LOOMA_API const char *looma_hash_name(void);
+LOOMA_API looma_status looma_hash_use(const char *name);
 /* The back ends that run on this machine; NULL past the last. */
-LOOMA_API const char *looma_backend_available(size_t index);
+LOOMA_API const char *looma_hash_available(size_t index);
 
 /* ---- Certificates and long-term keys ----
  * Files hold PEM or DER. A file may hold a key and certificates together. */
