@@ -9,7 +9,8 @@ PICOTLS ?= $(DEPS)/picotls/src
 
 C_PINS += $(patsubst %,$(PINNED)/verified-c/deps/%.archive.toml,aws-lc liboqs hacl picotls)
 C_INCLUDES += $(addprefix -isystem ,$(AWS_LC)/src/include \
-  $(LIBOQS)/build/include $(PICOTLS)/include $(CMOCKA)/include verified-c/deps/hacl \
+  $(AWS_LC)/src/crypto/fipsmodule/ml_dsa $(LIBOQS)/build/include \
+  $(PICOTLS)/include $(CMOCKA)/include verified-c/deps/hacl \
   $(HACL)/include $(HACL)/vale/include $(HACL)/karamel/include $(HACL)/karamel/krmllib/dist/minimal)
 LIB_ARCHIVES += $(OBJ)/libhacl.a $(LIBOQS)/build/lib/liboqs.a $(AWS_LC)/build/crypto/libcrypto.a
 

@@ -170,7 +170,7 @@ LOOMA_API const uint8_t *looma_peer_owner_id(const looma_peer *peer);
 LOOMA_API uint16_t looma_peer_scheme(const looma_peer *peer);
 /* The certificate's DNS names, in lower case, and IP addresses; NULL past the last. */
 LOOMA_API const char *looma_peer_name(const looma_peer *peer, size_t index);
-LOOMA_API looma_peer *looma_peer_ref(looma_peer *peer);
+LOOMA_API looma_peer *looma_peer_ref(const looma_peer *peer);
 LOOMA_API void looma_peer_free(looma_peer *peer);
 
 /* ---- Key records ---- */

@@ -1,0 +1,207 @@
+#include "runtime/bundle.h"
+
+#include "runtime/error.h"
+#include "runtime/file.h"
+
+#include <openssl/base64.h>
+#include <openssl/bytestring.h>
+#include <openssl/mem.h>
+#include <string.h>
+
+static const char *const descriptions[] = {
+    [LOOMA_ITEM_CERTIFICATE] = "certificate",
+    [LOOMA_ITEM_PRIVATE_KEY] = "private key",
+    [LOOMA_ITEM_ENCRYPTED_KEY] = "private key",
+    [LOOMA_ITEM_PUBLIC_KEY] = "public key",
+    [LOOMA_ITEM_REQUEST] = "certificate request",
+};
+
+typedef struct {
+  const char *name;
+  looma_item_kind wanted;
+  looma_item_fn visit;
+  void *context;
+  bool seen[LOOMA_ITEM_OTHER + 1];
+} search;
+
+static const uint8_t *find(const uint8_t *from, const uint8_t *end, const char *text) {
+  return memmem(from, (size_t)(end - from), text, strlen(text));
+}
+
+/* How many bytes at `at` are white space: ASCII's, a no-break space or a byte-order mark. */
+static size_t space_at(const uint8_t *at, const uint8_t *end) {
+  if (OPENSSL_isspace(*at)) {
+    return 1;
+  }
+  if (end - at >= 2 && memcmp(at, "\xC2\xA0", 2) == 0) {
+    return 2;
+  }
+  return end - at >= 3 && memcmp(at, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+}
+
+static bool is_blank(const uint8_t *at, const uint8_t *end) {
+  while (at < end && space_at(at, end) > 0) {
+    at += space_at(at, end);
+  }
+  return at == end;
+}
+
+static size_t line_of(looma_span contents, const uint8_t *at) {
+  size_t line = 1;
+  for (const uint8_t *next = contents.data; next < at; next++) {
+    line += *next == '\n';
+  }
+  return line;
+}
+
+static looma_item_kind kind_of_label(const uint8_t *label, const uint8_t *end) {
+  if (find(label, end, "PRIVATE KEY") != NULL) {
+    return find(label, end, "ENCRYPTED") ? LOOMA_ITEM_ENCRYPTED_KEY : LOOMA_ITEM_PRIVATE_KEY;
+  }
+  if (find(label, end, "CERTIFICATE") != NULL) {
+    if (find(label, end, "TRUSTED") != NULL) {
+      return LOOMA_ITEM_OTHER; /* OpenSSL's form with trust settings, which we would not obey */
+    }
+    return find(label, end, "REQUEST") ? LOOMA_ITEM_REQUEST : LOOMA_ITEM_CERTIFICATE;
+  }
+  return find(label, end, "PUBLIC KEY") ? LOOMA_ITEM_PUBLIC_KEY : LOOMA_ITEM_OTHER;
+}
+
+/* `*valid` is false if the text is not base64. */
+static looma_status visit_base64(const search *s, const uint8_t *at, const uint8_t *end,
+                                 bool *valid) {
+  size_t capacity = (size_t)(end - at) + 3;
+  uint8_t *text = OPENSSL_malloc(2 * capacity);
+  if (text == NULL) {
+    return LOOMA_FAIL_MEMORY();
+  }
+  size_t length = 0;
+  while (at < end) {
+    size_t space = space_at(at, end);
+    if (space == 0) {
+      text[length++] = *at++;
+    }
+    at += space;
+  }
+  uint8_t *der = text + capacity;
+  size_t der_length = 0;
+  *valid = length > 0 && EVP_DecodeBase64(der, &der_length, capacity, text, length);
+  looma_status status =
+      *valid ? s->visit(s->context, s->name, (looma_span){der, der_length}) : LOOMA_OK;
+  OPENSSL_free(text);
+  return status;
+}
+
+/* RFC 7468's lax form. AWS-LC's own reader refuses indented or very long lines. */
+static looma_status search_pem(search *s, looma_span contents) {
+  const uint8_t *end = contents.data + contents.length;
+  const uint8_t *begin = find(contents.data, end, "-----BEGIN");
+  while (begin != NULL) {
+    const uint8_t *label = begin + strlen("-----BEGIN");
+    const uint8_t *label_end = find(label, end, "-----");
+    const uint8_t *body = label_end == NULL ? end : label_end + strlen("-----");
+    const uint8_t *body_end = find(body, end, "-----END");
+    if (body_end == NULL) {
+      return LOOMA_FAIL(LOOMA_ERROR_INPUT, "%s is cut short: the block on line %zu has no END line",
+                        s->name, line_of(contents, begin));
+    }
+    looma_item_kind kind = kind_of_label(label, label_end);
+    if (kind == LOOMA_ITEM_PRIVATE_KEY && find(body, body_end, "Proc-Type:") != NULL) {
+      kind = LOOMA_ITEM_ENCRYPTED_KEY;
+    }
+    s->seen[kind] = true;
+    bool valid = true;
+    if (kind == s->wanted) {
+      LOOMA_TRY(visit_base64(s, body, body_end, &valid));
+    }
+    if (!valid) {
+      return LOOMA_FAIL(LOOMA_ERROR_INPUT, "%s is damaged: the block on line %zu is not base64",
+                        s->name, line_of(contents, begin));
+    }
+    begin = find(body_end, end, "-----BEGIN");
+  }
+  return LOOMA_OK;
+}
+
+/* DER has no label, so the first two fields tell. */
+static looma_item_kind kind_of_der(CBS element) {
+  CBS fields;
+  CBS first;
+  if (!CBS_get_asn1(&element, &fields, CBS_ASN1_SEQUENCE)) {
+    return LOOMA_ITEM_OTHER;
+  }
+  if (CBS_peek_asn1_tag(&fields, CBS_ASN1_INTEGER)) {
+    return LOOMA_ITEM_PRIVATE_KEY;
+  }
+  if (!CBS_get_asn1(&fields, &first, CBS_ASN1_SEQUENCE)) {
+    return LOOMA_ITEM_OTHER;
+  }
+  if (CBS_peek_asn1_tag(&fields, CBS_ASN1_OCTETSTRING)) {
+    return LOOMA_ITEM_ENCRYPTED_KEY;
+  }
+  return CBS_peek_asn1_tag(&fields, CBS_ASN1_BITSTRING) ? LOOMA_ITEM_PUBLIC_KEY
+                                                        : LOOMA_ITEM_CERTIFICATE;
+}
+
+static looma_status search_der(search *s, looma_span contents) {
+  CBS rest;
+  CBS_init(&rest, contents.data, contents.length);
+  while (!is_blank(CBS_data(&rest), CBS_data(&rest) + CBS_len(&rest))) {
+    size_t offset = contents.length - CBS_len(&rest);
+    CBS element;
+    if (!CBS_get_asn1_element(&rest, &element, CBS_ASN1_SEQUENCE)) {
+      return LOOMA_FAIL(LOOMA_ERROR_INPUT, "%s is cut short or damaged: no whole DER at byte %zu",
+                        s->name, offset);
+    }
+    looma_item_kind kind = kind_of_der(element);
+    s->seen[kind] = true;
+    if (kind == s->wanted) {
+      LOOMA_TRY(s->visit(s->context, s->name, (looma_span){CBS_data(&element), CBS_len(&element)}));
+    }
+  }
+  return LOOMA_OK;
+}
+
+static looma_status explain_absence(const search *s) {
+  const char *wanted = descriptions[s->wanted];
+  if (s->wanted == LOOMA_ITEM_PRIVATE_KEY && s->seen[LOOMA_ITEM_ENCRYPTED_KEY]) {
+    return LOOMA_FAIL(LOOMA_ERROR_INPUT,
+                      "%s holds an encrypted private key; decrypt it first, as with openssl pkey",
+                      s->name);
+  }
+  for (size_t kind = 0; kind < LOOMA_ITEM_OTHER; kind++) {
+    if (s->seen[kind]) {
+      return LOOMA_FAIL(LOOMA_ERROR_INPUT, "%s holds a %s, not a %s%s", s->name, descriptions[kind],
+                        wanted,
+                        kind < LOOMA_ITEM_PUBLIC_KEY ? "; are the arguments swapped?" : "");
+    }
+  }
+  return LOOMA_FAIL(LOOMA_ERROR_INPUT, "%s holds no %s in PEM or DER", s->name, wanted);
+}
+
+static bool is_utf16(looma_span text) {
+  return (text.length >= 2 &&
+          (memcmp(text.data, "\xFF\xFE", 2) == 0 || memcmp(text.data, "\xFE\xFF", 2) == 0)) ||
+         memmem(text.data, text.length, "-\0B\0E\0G\0I\0N", 11) != NULL;
+}
+
+looma_status looma_bundle_each(looma_bundle bundle, looma_item_kind kind, looma_item_fn visit,
+                               void *context) {
+  looma_span contents = bundle.contents;
+  if (contents.length > LOOMA_FILE_MAX_BYTES) {
+    return LOOMA_FAIL(LOOMA_ERROR_INPUT, "%s is over the limit of %zu bytes", bundle.name,
+                      LOOMA_FILE_MAX_BYTES);
+  }
+  if (contents.length == 0 || is_blank(contents.data, contents.data + contents.length)) {
+    return LOOMA_FAIL(LOOMA_ERROR_INPUT, "%s is empty", bundle.name);
+  }
+  search s = {.name = bundle.name, .wanted = kind, .visit = visit, .context = context};
+  /* A SEQUENCE with a long length cannot start UTF-8 text. A short one is a seed-form key. */
+  bool is_der = contents.length > 2 && contents.data[0] == 0x30 &&
+                ((contents.data[1] & 0xFC) == 0x80 || contents.data[2] == CBS_ASN1_INTEGER);
+  if (!is_der && is_utf16(contents)) {
+    return LOOMA_FAIL(LOOMA_ERROR_INPUT, "%s is UTF-16 text; save it as UTF-8 or ASCII", s.name);
+  }
+  LOOMA_TRY(is_der ? search_der(&s, contents) : search_pem(&s, contents));
+  return s.seen[kind] ? LOOMA_OK : explain_absence(&s);
+}
