@@ -8,7 +8,8 @@
 #define LOOMA_SHA256_BYTES 32
 
 /* The size of a message of `size` bytes once padded. */
-#define LOOMA_PADDED(size) (((size) + 8) / LOOMA_BLOCK_BYTES * LOOMA_BLOCK_BYTES + LOOMA_BLOCK_BYTES)
+#define LOOMA_PADDED(size)                                                                         \
+  (((size) + 8) / LOOMA_BLOCK_BYTES * LOOMA_BLOCK_BYTES + LOOMA_BLOCK_BYTES)
 
 typedef struct {
   const looma_backend *backend;

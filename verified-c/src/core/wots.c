@@ -46,9 +46,12 @@ void looma_wots_sign(uint8_t *signature, const looma_params *params, const uint8
   const looma_params p = *params;
   uint8_t digits[LOOMA_MAX_CHAINS];
   looma_digits(digits, params, digest);
+  /* A key is read once, long after it was made, so ask memory for all of it before waiting. */
   for (size_t chain = 0; chain < p.chains; chain++) {
-    const uint8_t *row = key + digits[chain] * LOOMA_WOTS_BYTES(&p);
-    copy_value(signature + chain * p.n, row + chain * p.n, p.n);
+    __builtin_prefetch(key + (digits[chain] * p.chains + chain) * p.n);
+  }
+  for (size_t chain = 0; chain < p.chains; chain++) {
+    copy_value(signature + chain * p.n, key + (digits[chain] * p.chains + chain) * p.n, p.n);
   }
 }
 
