@@ -1,0 +1,3 @@
+import Looma.Encodings
+import Looma.Examples
+import Looma.Marks
