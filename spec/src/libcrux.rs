@@ -82,11 +82,11 @@ impl LongTermKey {
         })
     }
 
-    /// Signs in FIPS 204's deterministic variant.
-    pub fn sign(&self, message: &[u8]) -> Vec<u8> {
+    /// Signs. All-zero `randomness` gives FIPS 204's deterministic variant.
+    pub fn sign(&self, message: &[u8], randomness: [u8; 32]) -> Vec<u8> {
         with_set!(self.algorithm, set => {
             let key = set::generate_key_pair(self.seed).signing_key;
-            let signature = set::sign(&key, message, &[], [0; 32]);
+            let signature = set::sign(&key, message, &[], randomness);
             signature.expect("signing fails with probability 2^-256").as_slice().to_vec()
         })
     }

@@ -6,7 +6,6 @@ use crate::hash::{Hasher, batch_hasher};
 use crate::header::{BatchId, Header, batch_id};
 use crate::hint::{Hint, bloom_contains};
 use crate::merkle::{MAX_PATH_BYTES, auth_path};
-use crate::params::MAX_HEIGHT;
 use crate::signature::{Signature, SignatureType, encode_signature};
 use crate::wire::put;
 use crate::wots::{MAX_WOTS_BYTES, leaf_from_secret, wots_sign};
@@ -27,7 +26,7 @@ pub struct Batch<'a> {
 }
 
 /// Writes the 2^`height` leaves of a batch.
-#[cfg_attr(hax, hax_lib::requires(hasher.params.is_valid() && sk_seed.len() == hasher.params.n && height <= MAX_HEIGHT
+#[cfg_attr(hax, hax_lib::requires(hasher.params.is_valid() && sk_seed.len() == hasher.params.n && height <= crate::params::MAX_HEIGHT
     && out.len() >= hasher.params.n << height))]
 pub fn batch_leaves<C: Crypto>(out: &mut [u8], hasher: &Hasher, sk_seed: &[u8], height: u8) {
     let n = hasher.params.n;
@@ -38,7 +37,7 @@ pub fn batch_leaves<C: Crypto>(out: &mut [u8], hasher: &Hasher, sk_seed: &[u8], 
 
 /// Takes the next unused key of a batch, of which `used` are gone. Two signatures from one key
 /// allow a forgery, so every index that [`sign`] gets must come from here.
-#[cfg_attr(hax, hax_lib::requires(height <= MAX_HEIGHT))]
+#[cfg_attr(hax, hax_lib::requires(height <= crate::params::MAX_HEIGHT))]
 pub fn claim(used: &mut u32, height: u8) -> Option<u32> {
     let index = *used;
     if index >= 1 << height {
@@ -68,7 +67,7 @@ pub fn choose_type<C: Crypto>(
 
 /// Writes the signature of key `index` on `message` and returns its length. The nonce is n fresh
 /// random bytes.
-#[cfg_attr(hax, hax_lib::requires(batch.fields.height <= MAX_HEIGHT && index < 1 << batch.fields.height
+#[cfg_attr(hax, hax_lib::requires(batch.fields.height <= crate::params::MAX_HEIGHT && index < 1 << batch.fields.height
     && nonce.len() == batch.fields.suite.params().n))]
 pub fn sign<C: Crypto>(
     out: &mut [u8],

@@ -5,7 +5,7 @@ use crate::digest::{Purpose, digest};
 use crate::hash::batch_hasher;
 use crate::header::{Header, OwnerId, batch_id, check_lifetime, check_sig_lt, decode_header};
 use crate::merkle::root_from_path;
-use crate::params::{MAX_HEIGHT, Node, Suite, nth};
+use crate::params::{Node, Suite, nth};
 use crate::refusal::{Refusal, require};
 use crate::signature::{Signature, SignatureType, decode_signature};
 use crate::wots::leaf_from_signature;
@@ -53,7 +53,7 @@ pub fn check_scheme(offered: &[u16], scheme: u16) -> Result<Suite, Refusal> {
 }
 
 /// Step 3, for the header that came with the signature or from the cache.
-#[cfg_attr(hax, hax_lib::requires(header.height <= MAX_HEIGHT))]
+#[cfg_attr(hax, hax_lib::requires(header.height <= crate::params::MAX_HEIGHT))]
 pub fn check_binding<C: Crypto>(
     context: &Context,
     signature: &Signature,

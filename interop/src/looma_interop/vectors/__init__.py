@@ -1,0 +1,1 @@
+"""Checks an implementation against the test vectors. The formats are in docs/vectors.md."""
