@@ -10,7 +10,8 @@ def standardAxioms : List Name := [``propext, ``Classical.choice, ``Quot.sound]
 def documented : List Name := open Looma in [
   ``honest_path_checks, ``honest_hit_checks, ``honest_signature_verifies, ``honest_record_passes,
   ``digits_antichain, ``exists_digit_below_end,
-  ``forgery_yields_break, ``new_message_yields_break, ``forgery_in_batch, ``honest_signature_yields_nothing,
+  ``forgery_yields_break, ``new_message_yields_break, ``forgery_in_batch,
+  ``honest_signature_yields_nothing,
   ``encodings_injective, ``digestInput_injective, ``address_injective, ``batchMessage_injective,
   ``batchMessage_ne_certificateVerify, ``bloom_no_false_negatives,
   ``cache_never_changes_verdict, ``verify_keeps_cache_reachable, ``key_accepted_once]
@@ -27,4 +28,4 @@ run_cmd do
         unless standardAxioms.contains used do throwError "{name} rests on the axiom {used}"
   for name in documented do
     unless wasOriginallyTheorem env name do throwError "{name} is not a theorem"
-  logInfo m!"{documented.length} documented theorems, and all that they use, rest on standard axioms only"
+  logInfo m!"{documented.length} documented theorems and their lemmas use standard axioms only"

@@ -28,7 +28,8 @@ def nth (n : Nat) (b : Bytes) (i : Nat) : Bytes := firstBytes n (b.drop (i * n))
 /-- `f 0 || f 1 || … || f (count - 1)` -/
 def join (count : Nat) (f : Nat → Bytes) : Bytes := (List.range count).flatMap f
 
-theorem join_succ (count : Nat) (f : Nat → Bytes) : join (count + 1) f = join count f ++ f count := by
+theorem join_succ (count : Nat) (f : Nat → Bytes) :
+    join (count + 1) f = join count f ++ f count := by
   simp [join, List.range_succ]
 
 theorem length_join {n : Nat} {f : Nat → Bytes} (h : ∀ i, (f i).length = n) (count : Nat) :
@@ -65,7 +66,8 @@ def toInt (b : Bytes) : Nat := b.foldl (fun total byte => total * 256 + byte.toN
 @[simp] theorem length_toByte (x size : Nat) : (toByte x size).length = size := by
   induction size generalizing x <;> simp [toByte, *]
 
-theorem toInt_snoc (b : Bytes) (byte : UInt8) : toInt (b ++ [byte]) = toInt b * 256 + byte.toNat := by
+theorem toInt_snoc (b : Bytes) (byte : UInt8) :
+    toInt (b ++ [byte]) = toInt b * 256 + byte.toNat := by
   simp [toInt]
 
 theorem toInt_toByte {x size : Nat} (h : x < 256 ^ size) : toInt (toByte x size) = x := by
@@ -86,7 +88,8 @@ theorem toByte_toInt (b : Bytes) : toInt b < 256 ^ b.length ∧ toByte (toInt b)
       high, ih.2, Nat.pow_succ]
     exact ⟨by omega, by simp⟩
 
-theorem toInt_injective {a b : Bytes} (len : a.length = b.length) (h : toInt a = toInt b) : a = b := by
+theorem toInt_injective {a b : Bytes} (len : a.length = b.length) (h : toInt a = toInt b) :
+    a = b := by
   rw [← (toByte_toInt a).2, ← (toByte_toInt b).2, len, h]
 
 end Looma

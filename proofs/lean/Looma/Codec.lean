@@ -47,7 +47,8 @@ def andThen (first : Codec α) (second : α → Codec β) : Codec (α × β) whe
   read b := (first.read b).bind fun (x, b) => ((second x).read b).map fun (y, b) => ((x, y), b)
   read_iff b := by
     rintro ⟨x, y⟩ rest
-    simp only [Option.bind_eq_some_iff, Option.map_eq_some_iff, Prod.exists, read_iff, Prod.mk.injEq]
+    simp only [Option.bind_eq_some_iff, Option.map_eq_some_iff, Prod.exists, read_iff,
+      Prod.mk.injEq]
     constructor
     · rintro ⟨_, _, ⟨hx, rfl⟩, _, _, ⟨hy, rfl⟩, ⟨rfl, rfl⟩, rfl⟩; simp [hx, hy]
     · rintro ⟨⟨hx, hy⟩, rfl⟩

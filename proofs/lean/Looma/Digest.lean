@@ -26,13 +26,15 @@ instance (n : Nat) (d : DigestInput) : Decidable (d.Valid n) := inferInstanceAs 
 
 def Hasher.digest (hs : Hasher) (d : DigestInput) : Bytes := firstBytes hs.n (hs.sha256 d.encode)
 
-@[simp] theorem Hasher.length_digest (hs : Hasher) (d : DigestInput) : (hs.digest d).length = hs.n :=
+@[simp] theorem Hasher.length_digest (hs : Hasher) (d : DigestInput) :
+    (hs.digest d).length = hs.n :=
   length_firstBytes ..
 
 def Signature.digestInput (g : Signature) (purpose : UInt8) (message : Bytes) : DigestInput :=
   { g with purpose, message }
 
-theorem digestInput_injective {n : Nat} {a b : DigestInput} (validA : a.Valid n) (validB : b.Valid n)
+theorem digestInput_injective {n : Nat} {a b : DigestInput} (validA : a.Valid n)
+    (validB : b.Valid n)
     (h : a.encode = b.encode) : a = b := by
   have codeFits : ∀ t : SignatureType, t.code < 256 ^ 1 := fun t => by cases t <;> decide
   obtain ⟨nonce, h⟩ := List.append_inj h (validA.1.trans validB.1.symm)

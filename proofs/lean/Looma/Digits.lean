@@ -51,7 +51,8 @@ theorem sumBelow_lt {count j : Nat} {f g : Nat → Nat} (h : ∀ i < count, f i 
     (hj : j < count) (strict : f j < g j) : sumBelow count f < sumBelow count g := by
   induction hj with
   | refl => exact Nat.add_lt_add_of_le_of_lt (sumBelow_le fun i hi => h i (by omega)) strict
-  | @step k _ ih => exact Nat.add_lt_add_of_lt_of_le (ih fun i hi => h i (by omega)) (h k (by omega))
+  | @step k _ ih =>
+    exact Nat.add_lt_add_of_lt_of_le (ih fun i hi => h i (by omega)) (h k (by omega))
 
 theorem sumBelow_const (count c : Nat) : sumBelow count (fun _ => c) = count * c := by
   induction count <;> simp [sumBelow, Nat.succ_mul, *]
@@ -90,7 +91,8 @@ theorem digits_antichain {p : Params} {a b : Bytes} (lenA : a.length = p.n) (len
     (le_of_digits_le (digestValue_lt lenB) (digestValue_lt lenA) messageDown)
   exact toInt_injective (lenA.trans lenB.symm) (Nat.eq_of_mul_eq_mul_right (Nat.two_pow_pos _) same)
 
-theorem exists_lower_digit {p : Params} {a b : Bytes} (lenA : a.length = p.n) (lenB : b.length = p.n)
+theorem exists_lower_digit {p : Params} {a b : Bytes} (lenA : a.length = p.n)
+    (lenB : b.length = p.n)
     (differ : a ≠ b) : ∃ i < p.chains, digit p b i < digit p a i :=
   Decidable.byContradiction fun none =>
     differ (digits_antichain lenA lenB fun i hi => Nat.not_lt.1 fun lower => none ⟨i, hi, lower⟩)

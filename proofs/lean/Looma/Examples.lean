@@ -9,7 +9,8 @@ namespace Looma.Toy
 theorem batch_honest : batch.Honest setting where
   valid := ⟨⟨(by decide : 7 < 256 ^ 2), rfl⟩, ⟨(by decide : 1 < 256 ^ 1), rfl⟩, rfl,
     ⟨(by decide : 0 < 256 ^ 1), rfl⟩, rfl, (by decide : 0 < 256 ^ 8), (by decide : 0 < 256 ^ 8),
-    (by decide : 10 < 256 ^ 8), rfl, length_node (batch.header.hasher setting) (batch.length_leaves _) 1 0⟩
+    (by decide : 10 < 256 ^ 8), rfl, length_node (batch.header.hasher setting)
+    (batch.length_leaves _) 1 0⟩
   root := rfl
 
 theorem batch_admitted : context.Admits batch.header := by constructor <;> decide +kernel
@@ -26,19 +27,24 @@ theorem cache_reachable : cache.Reachable setting := by
       ⟨Nat.lt_of_le_of_lt (length_header_le batch_honest.valid) (by decide), rfl⟩⟩,
       ⟨(by decide : 1 < 256 ^ 2), rfl⟩,
       exactly_valid (length_join (batch.length_leaves _) _) (by decide),
-      List.forall_mem_singleton.2 ⟨(by decide : 1 < 256 ^ 3), rfl⟩, (by decide : 4 < 256 ^ 3), rfl⟩, rfl⟩
-  refine .addRecord (bytes := (recordCodec setting).encode record) (chainOwner := some context.ownerId)
+      List.forall_mem_singleton.2 ⟨(by decide : 1 < 256 ^ 3), rfl⟩, (by decide : 4 < 256 ^ 3), rfl⟩,
+        rfl⟩
+  refine .addRecord (bytes := (recordCodec setting).encode record)
+    (chainOwner := some context.ownerId)
     (now := context.now) (maxLifetime := context.maxLifetime) .empty ?_
   simp only [Cache.addRecord, bind_ok, expect_ok]
-  exact ⟨record, decoded, (), honest_record_passes batch_honest (by decide +kernel) batch_admitted _, rfl⟩
+  exact ⟨record, decoded, (),
+    honest_record_passes batch_honest (by decide +kernel) batch_admitted _, rfl⟩
 
 /-- The hypotheses of `honest_signature_verifies` hold together, for every type and message. -/
 theorem signatures_verify (type : SignatureType) (message : Bytes) :
     let g := batch.sign setting type 1 [9] context.purpose message
-    verify setting context cache ((signatureCodec setting (setting.params batch.header.suite)).encode g)
+    verify setting context cache
+      ((signatureCodec setting (setting.params batch.header.suite)).encode g)
       message = .ok (g, batch.header) :=
   honest_signature_verifies batch_honest (by constructor <;> decide +kernel) (by decide +kernel)
-    (by decide) batch_admitted (by decide +kernel) rfl (fun _ => ⟨[[0x30]], by simp [Cache.find, cache, Batch.record]⟩) message
+    (by decide) batch_admitted (by decide +kernel) rfl
+    (fun _ => ⟨[[0x30]], by simp [Cache.find, cache, Batch.record]⟩) message
 
 /-- So do those of `new_message_yields_break`. -/
 theorem forgery_exists (type : SignatureType) : ∃ e found, extract setting history e = some found :=
@@ -47,7 +53,8 @@ theorem forgery_exists (type : SignatureType) : ∃ e found, extract setting his
   ⟨e, found, extracted⟩
 
 /-- So do those of `honest_signature_yields_nothing`. -/
-example (found : Break) := honest_signature_yields_nothing history_honest (List.mem_singleton_self _)
+example (found : Break) :=
+  honest_signature_yields_nothing history_honest (List.mem_singleton_self _)
   (List.mem_singleton_self _) (fun _ member _ => List.mem_singleton.1 member) found
 
 -- A replay is accepted and breaks nothing; most other messages are refused.
@@ -55,7 +62,8 @@ example (found : Break) := honest_signature_yields_nothing history_honest (List.
 #guard outcome history (sign .dual 0 0) 1 = none
 
 -- Each of the six breaks is the one found in some accepted forgery.
-#guard outcome history ((batchFrom [2]).sign setting .dual 0 [9] 1 [1]) 1 = some (some .longTermForgery)
+#guard outcome history ((batchFrom [2]).sign setting .dual 0 [9] 1 [1]) 1 =
+  some (some .longTermForgery)
 #guard outcome history (sign .dual 0 0) 220 = some (some .digestCollision)
 #guard outcome history (sign .dual 0 0) 11 = some (some (.treeCollision 0))
 #guard outcome history (withChainValue (sign .dual 0 1) 0 53) 1 = some (some .leafCollision)

@@ -12,7 +12,8 @@ structure History.Honest (s : Setting) (history : History) : Prop where
     x.1 = y.1 → x.2.index = y.2.index → x.2 = y.2
 
 theorem mem_signedBy {header : Header} {index : Nat} {input : DigestInput} :
-    input ∈ history.signedBy header index ↔ (header, input) ∈ history.signed ∧ input.index = index := by
+    input ∈ history.signedBy header index ↔ (header, input) ∈ history.signed ∧ input.index =
+      index := by
   simp only [History.signedBy, List.mem_map, List.mem_filter, decide_eq_true_eq]
   constructor
   · rintro ⟨_, ⟨logged, rfl, index⟩, rfl⟩; exact ⟨logged, index⟩
@@ -20,7 +21,8 @@ theorem mem_signedBy {header : Header} {index : Nat} {input : DigestInput} :
 
 theorem lt_lowestRevealed {hs : Hasher} {signed : List DigestInput} {chain position : Nat} :
     position < lowestRevealed hs signed chain ↔
-      position < hs.w - 1 ∧ ∀ input ∈ signed, position < digit hs.toParams (hs.digest input) chain := by
+      position < hs.w - 1 ∧
+        ∀ input ∈ signed, position < digit hs.toParams (hs.digest input) chain := by
   unfold lowestRevealed
   induction signed with
   | nil => simp
@@ -35,7 +37,8 @@ structure Evidence.Accepted (s : Setting) (e : Evidence) : Prop where
 /-- A new input either collides with the one that the key signed, or needs a chain value below
 all that the key revealed. -/
 theorem collision_or_lower_digit (honest : history.Honest s)
-    (valid : e.input.Valid (s.params e.header.suite).n) (new : (e.header, e.input) ∉ history.signed) :
+    (valid : e.input.Valid (s.params e.header.suite).n)
+    (new : (e.header, e.input) ∉ history.signed) :
     let hs := e.header.hasher s
     let signed := history.signedBy e.header e.input.index
     (∃ input ∈ signed, input.encode ≠ e.input.encode ∧ hs.digest input = hs.digest e.input) ∨
@@ -55,17 +58,20 @@ theorem collision_or_lower_digit (honest : history.Honest s)
       have only : input = other := honest.oneTime _ logged _ logged' rfl (index.trans index'.symm)
       exact only ▸ lower
 
-/-- Under a header that the signer made, a forgery breaks a hash call. This holds at any n, w and
-height, whether or not the format has room for them. -/
+/-- Under a header that the signer made, a forgery breaks a hash call. The header need not be one
+that the format has room for. -/
 theorem forgery_in_batch {b : Batch} (honest : history.Honest s) (accepted : e.Accepted s)
-    (root : e.header.root = node (e.header.hasher s) (leafFromSecret (e.header.hasher s) b.skSeed) e.header.height 0)
-    (valid : e.input.Valid (s.params e.header.suite).n) (new : (e.header, e.input) ∉ history.signed) :
+    (root : e.header.root =
+      node (e.header.hasher s) (leafFromSecret (e.header.hasher s) b.skSeed) e.header.height 0)
+    (valid : e.input.Valid (s.params e.header.suite).n)
+    (new : (e.header, e.input) ∉ history.signed) :
     ∃ found : Break, found.HoldsIn s history e b := by
   let hs := e.header.hasher s
   let key := e.input.index
   by_cases leaves : recomputeLeaf s e.header e.input e.wotsSig = leafFromSecret hs b.skSeed key
   case neg =>
-    obtain ⟨level, collides⟩ := path_collision hs (length_leafFromSecret hs b.skSeed) accepted.inside leaves
+    obtain ⟨level, collides⟩ :=
+      path_collision hs (length_leafFromSecret hs b.skSeed) accepted.inside leaves
       ((eq_of_beq accepted.reaches).trans root)
     exact ⟨.treeCollision level, collides⟩
   by_cases ends : verifierEnds hs key e.wotsSig (hs.digest e.input) = signerEnds hs b.skSeed key
@@ -103,7 +109,8 @@ theorem accepted_evidence {ctx : Context} {cache : Cache} {g : Signature} {heade
     refine ⟨_, by simp only [evidence, carried, cached]; rfl, rfl, rfl,
       ⟨inside, beq_iff_eq.2 ?_, record.certified⟩, admitted, record.valid⟩
     rw [sameLeaf, ← eq_of_beq record.rebuilds]
-    exact path_leads_to_root (r.header.hasher s) (leaves := r.leaf s) (fun _ => length_nth ..) inside
+    exact path_leads_to_root (r.header.hasher s) (leaves := r.leaf s)
+      (fun _ => length_nth ..) inside
 
 /-- If the verifier accepts a signature on an input that its key never signed, the extractor
 returns a break, and the header is one for the certificate's own key. -/
@@ -113,15 +120,18 @@ theorem forgery_yields_break {ctx : Context} {cache : Cache} {g : Signature} {he
     (new : (header, g.digestInput ctx.purpose message) ∉ history.signed) :
     ∃ e found, evidence s cache g ctx.purpose message = some e ∧ e.header.ownerId = ctx.ownerId ∧
       extract s history e = some found ∧ found.Holds s history e := by
-  obtain ⟨e, opened, rfl, input, passed, admitted, valid⟩ := accepted_evidence reachable.sound accepted
+  obtain ⟨e, opened, rfl, input, passed, admitted, valid⟩ :=
+    accepted_evidence reachable.sound accepted
   suffices ∃ found : Break, found.Holds s history e by
-    obtain ⟨found, extracted⟩ := Option.isSome_iff_exists.1 (this.elim fun _ => extract_isSome _ _ _)
+    obtain ⟨found, extracted⟩ :=
+      Option.isSome_iff_exists.1 (this.elim fun _ => extract_isSome _ _ _)
     exact ⟨e, found, opened, admitted.owner, extracted, extract_holds _ _ _ extracted⟩
   by_cases known : ∃ b ∈ history.batches, b.header = e.header
   · obtain ⟨b, made, same⟩ := known
     have root := (honest.batches b made).root
     rw [Batch.root, Batch.leaves, same] at root
-    have wellFormed := digestInput_valid ((Codec.decode_iff _).1 ((verify_ok ..).1 accepted).2.2.1).1
+    have wellFormed :=
+      digestInput_valid ((Codec.decode_iff _).1 ((verify_ok ..).1 accepted).2.2.1).1
       ctx.purpose message
     obtain ⟨found, holds⟩ := forgery_in_batch honest passed root
       (by rwa [input, admitted.suite]) (input ▸ new)
@@ -142,7 +152,8 @@ theorem new_message_yields_break {ctx : Context} {cache : Cache} {g : Signature}
   forgery_yields_break honest reachable accepted fun logged => new _ logged ⟨rfl, rfl⟩
 
 /-- A break is not true for free: none holds of the signer's own signature, whatever the hash. -/
-theorem honest_signature_yields_nothing {b : Batch} {input : DigestInput} (honest : history.Honest s)
+theorem honest_signature_yields_nothing {b : Batch} {input : DigestInput}
+    (honest : history.Honest s)
     (made : b ∈ history.batches) (logged : (b.header, input) ∈ history.signed)
     (unique : ∀ other ∈ history.batches, other.header = b.header → other = b) (found : Break) :
     let hs := b.header.hasher s

@@ -3,7 +3,8 @@ import Looma.Verifier
 /-! # An honest signature verifies, by path and by hit -/
 namespace Looma
 open Codec
-variable {s : Setting} {ctx : Context} {b : Batch} {type : SignatureType} {index : Nat} {nonce : Bytes}
+variable {s : Setting} {ctx : Context} {b : Batch} {type : SignatureType} {index : Nat}
+    {nonce : Bytes}
 
 /-- The sizes fit the format's length fields. -/
 structure Batch.Fits (s : Setting) (b : Batch) : Prop where
@@ -18,7 +19,8 @@ theorem exactly_valid {size length : Nat} {x : Bytes} (len : x.length = length)
 
 theorem length_header_le {h : Header} (valid : (headerCodec s).Valid h) :
     ((headerCodec s).encode h).length ≤ 101 + 2 * (s.params h.suite).n := by
-  obtain ⟨-, -, (owner : h.ownerId.length = _), ⟨-, group⟩, (signer : h.signerId.length = _), -, -, -,
+  obtain ⟨-, -, (owner : h.ownerId.length = _), ⟨-, group⟩, (signer : h.signerId.length = _), -, -,
+    -,
     (seed : h.pkSeed.length = _), (root : h.root.length = _)⟩ := valid
   have group : h.groupId.length ≤ 32 := of_decide_eq_true group
   simp only [headerCodec, versioned, struct, view, pair, andThen, only, uint, vector, fixed,
@@ -27,9 +29,11 @@ theorem length_header_le {h : Header} (valid : (headerCodec s).Valid h) :
 
 theorem sign_valid (honest : b.Honest s) (fits : b.Fits s) (inside : index < 2 ^ b.header.height)
     (nonceLen : nonce.length = (s.params b.header.suite).n) (purpose : UInt8) (message : Bytes) :
-    (signatureCodec s (s.params b.header.suite)).Valid (b.sign s type index nonce purpose message) := by
+    (signatureCodec s (s.params b.header.suite)).Valid
+      (b.sign s type index nonce purpose message) := by
   have small := fits.nonce
-  have indexFits : index < 2 ^ 32 := Nat.lt_of_lt_of_le inside (Nat.pow_le_pow_right (by decide) fits.height)
+  have indexFits : index < 2 ^ 32 :=
+    Nat.lt_of_lt_of_le inside (Nat.pow_le_pow_right (by decide) fits.height)
   have fallback : (fallbackCodec s (s.params b.header.suite)).Valid (b.fallback s index) :=
     ⟨⟨honest.valid, Nat.lt_of_le_of_lt (length_header_le (h := b.header) honest.valid) (by omega)⟩,
       exactly_valid (length_authPath _ (b.length_leaves s) ..)
@@ -58,16 +62,20 @@ theorem honest_record_passes (honest : b.Honest s) (certified : b.header.certifi
     (admitted : ctx.Admits b.header) (chain : List Bytes) :
     checkRecord s (b.record s chain) (some ctx.ownerId) ctx.now ctx.maxLifetime = .ok () := by
   have rebuilds : (b.record s chain).rebuildsRoot s := beq_iff_eq.2 <|
-    (node_congr _ _ fun _ hi => record_leaf chain (by simpa [Batch.record] using hi)).trans honest.root.symm
+    (node_congr _ _ fun _ hi =>
+      record_leaf chain (by simpa [Batch.record] using hi)).trans honest.root.symm
   obtain ⟨owner, -, ⟨started, unexpired⟩, lifetime, -⟩ := admitted
-  simp only [checkRecord, Header.checkLifetime, rebuilds, bind_ok, require_ok, expect_ok, exists_const]
-  exact ⟨_, rfl, owner, ⟨Nat.lt_of_le_of_lt started unexpired, lifetime⟩, unexpired, certified, trivial⟩
+  simp only [checkRecord, Header.checkLifetime, rebuilds, bind_ok, require_ok, expect_ok,
+    exists_const]
+  exact ⟨_, rfl, owner, ⟨Nat.lt_of_le_of_lt started unexpired, lifetime⟩, unexpired, certified,
+    trivial⟩
 
 /-- A dual or miss signature passes steps 3 to 5 with any cache, at any n, w and height. -/
 theorem honest_path_checks (honest : b.Honest s) (certified : b.header.certifiedBy s b.sigLt)
     (admitted : ctx.Admits b.header) (inside : index < 2 ^ b.header.height)
     (notHit : type ≠ .hit) (cache : Cache) (message : Bytes) :
-    verifyDecoded s ctx cache (b.sign s type index nonce ctx.purpose message) message = .ok b.header := by
+    verifyDecoded s ctx cache (b.sign s type index nonce ctx.purpose message) message =
+      .ok b.header := by
   have carried : (b.sign s type index nonce ctx.purpose message).fallback =
     some (b.fallback s index) := if_neg notHit
   simp only [verifyDecoded, carried, bind_ok, require_ok, checkHeader_ok, pure_ok, exists_const,
@@ -81,9 +89,11 @@ theorem honest_hit_checks {cache : Cache} {chain : List Bytes} (admitted : ctx.A
     (inside : index < 2 ^ b.header.height)
     (cached : cache.find s b.header.ownerId (b.header.batchId s) = some (b.record s chain))
     (message : Bytes) :
-    verifyDecoded s ctx cache (b.sign s .hit index nonce ctx.purpose message) message = .ok b.header := by
+    verifyDecoded s ctx cache (b.sign s .hit index nonce ctx.purpose message) message =
+      .ok b.header := by
   have bare : (b.sign s .hit index nonce ctx.purpose message).fallback = none := rfl
-  simp only [verifyDecoded, bare, bind_ok, require_ok, expect_ok, checkHeader_ok, pure_ok, exists_const]
+  simp only [verifyDecoded, bare, bind_ok, require_ok, expect_ok, checkHeader_ok, pure_ok,
+    exists_const]
   exact ⟨admitted.owner, _, cached, ⟨admitted, rfl, inside⟩,
     (recomputeLeaf_sign ..).trans (record_leaf chain inside).symm, rfl⟩
 

@@ -17,7 +17,8 @@ def State.isMarked (state : State) (g : Signature) : Bool :=
 
 /-- Whether the batch has a mark already, or its owner has room for another that does. -/
 def State.quotaAllows (s : Setting) (state : State) (quota now : Nat) (header : Header) : Bool :=
-  let marked := (state.marks.filter fun m => m.ownerId = header.ownerId ∧ now < m.validTo).map (·.batchId)
+  let marked :=
+    (state.marks.filter fun m => m.ownerId = header.ownerId ∧ now < m.validTo).map (·.batchId)
   marked.contains (header.batchId s) || marked.eraseDups.length < quota
 
 /-- All six steps. -/
@@ -31,11 +32,12 @@ def State.verify (s : Setting) (ctx : Context) (state : State) (bytes message : 
 
 variable {s : Setting} {ctx : Context} {state next : State} {bytes message : Bytes} {g : Signature}
 
-/-- Acceptance needs steps 1 to 5 and a key with no mark; it marks the key and keeps all other marks. -/
+/-- Acceptance needs steps 1 to 5 and a key with no mark; it adds that mark and drops none. -/
 theorem key_accepted_once (accepted : state.verify s ctx bytes message = .ok (g, next)) :
     (∃ header, verify s ctx state.cache bytes message = .ok (g, header)) ∧
       state.isMarked g = false ∧ next.isMarked g ∧ state.marks ⊆ next.marks := by
-  simp only [State.verify, bind_ok, Prod.exists, require_ok, pure_ok, Prod.mk.injEq, exists_const] at accepted
+  simp only [State.verify, bind_ok, Prod.exists, require_ok, pure_ok, Prod.mk.injEq,
+    exists_const] at accepted
   obtain ⟨g, header, verified, unmarked, rfl, rfl⟩ := accepted
   exact ⟨⟨header, verified⟩, unmarked, by simp [State.isMarked], List.subset_cons_self ..⟩
 

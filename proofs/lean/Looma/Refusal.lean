@@ -17,7 +17,8 @@ def require (condition : Prop) [Decidable condition] (otherwise : Refusal) : Exc
 def expect {α : Type} (value : Option α) (otherwise : Refusal) : Except Refusal α :=
   value.elim (.error otherwise) .ok
 
-@[simp] theorem bind_ok {α β : Type} {first : Except Refusal α} {rest : α → Except Refusal β} {y : β} :
+@[simp] theorem bind_ok {α β : Type} {first : Except Refusal α} {rest : α → Except Refusal β}
+    {y : β} :
     first >>= rest = .ok y ↔ ∃ x, first = .ok x ∧ rest x = .ok y := by
   cases first <;> simp [bind, Except.bind]
 

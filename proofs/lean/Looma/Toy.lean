@@ -37,7 +37,8 @@ def sign (type : SignatureType) (index : Nat) (message : UInt8) : Signature :=
   batch.sign setting type index [9] 1 [message]
 
 def accepts (g : Signature) (message : UInt8) : Bool :=
-  (verify setting context cache ((signatureCodec setting (setting.params 7)).encode g) [message]).toBool
+  (verify setting context cache
+    ((signatureCodec setting (setting.params 7)).encode g) [message]).toBool
 
 /-- What the extractor finds in a signature, if the verifier accepts it. -/
 def outcome (history : History) (g : Signature) (message : UInt8) : Option (Option Break) :=

@@ -100,7 +100,9 @@ theorem verify_ok {bytes message : Bytes} {g : Signature} {header : Header} :
       verifyDecoded s ctx cache g message = .ok header := by
   simp only [verify, bind_ok, require_ok, expect_ok, pure_ok, Prod.mk.injEq, exists_const]
   constructor
-  · rintro ⟨offered, known, _, decoded, _, checked, rfl, rfl⟩; exact ⟨offered, known, decoded, checked⟩
-  · rintro ⟨offered, known, decoded, checked⟩; exact ⟨offered, known, _, decoded, _, checked, rfl, rfl⟩
+  · rintro ⟨offered, known, _, decoded, _, checked, rfl, rfl⟩
+    exact ⟨offered, known, decoded, checked⟩
+  · rintro ⟨offered, known, decoded, checked⟩
+    exact ⟨offered, known, _, decoded, _, checked, rfl, rfl⟩
 
 end Looma

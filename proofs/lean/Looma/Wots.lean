@@ -44,7 +44,8 @@ theorem length_chain {x : Bytes} (i start steps : Nat) (len : x.length = hs.n) :
 @[simp] theorem length_verifierValue (sig digest : Bytes) (i position : Nat) :
     (verifierValue hs key sig digest i position).length = hs.n := length_chain _ _ _ _ _ (by simp)
 
-@[simp] theorem length_leafFromSecret : (leafFromSecret hs skSeed key).length = hs.n := by simp [leafFromSecret]
+@[simp] theorem length_leafFromSecret : (leafFromSecret hs skSeed key).length = hs.n := by
+  simp [leafFromSecret]
 
 @[simp] theorem length_wotsSign (digest : Bytes) :
     (wotsSign hs skSeed key digest).length = hs.chains * hs.n := length_join (by simp) _
@@ -72,11 +73,12 @@ theorem verifierEnds_wotsSign (digest : Bytes) :
   join_congr fun _ hi => verifierValue_wotsSign _ _ _ hi (Nat.le_sub_one_of_lt (digit_lt ..))
 
 theorem leafFromSignature_wotsSign (digest : Bytes) :
-    leafFromSignature hs key (wotsSign hs skSeed key digest) digest = leafFromSecret hs skSeed key := by
+    leafFromSignature hs key (wotsSign hs skSeed key digest) digest =
+      leafFromSecret hs skSeed key := by
   rw [leafFromSignature, verifierEnds_wotsSign, leafFromSecret]
 
 /-- A signature whose chain `i` starts below position `top` and ends where the signer's does
-either holds a preimage of the signer's value at `top`, or collides with the signer's chain above. -/
+either holds a preimage of the signer's value at `top`, or collides with the chain above it. -/
 theorem chain_preimage_or_collision {sig digest : Bytes} {i top : Nat} (hi : i < hs.chains)
     (below : digit hs.toParams digest i < top) (inside : top < hs.w)
     (ends : verifierEnds hs key sig digest = signerEnds hs skSeed key) :

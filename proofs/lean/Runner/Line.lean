@@ -23,9 +23,11 @@ def parseHex : List Char → (reversed : Bytes) → Option Bytes
     parseHex rest (.ofNat (16 * (← hexDigit high) + (← hexDigit low)) :: reversed)
 
 def hex (b : Bytes) : String :=
-  b.foldl (fun text byte => (text.push (byte.toNat / 16).digitChar).push (byte.toNat % 16).digitChar) ""
+  b.foldl (fun text byte =>
+    (text.push (byte.toNat / 16).digitChar).push (byte.toNat % 16).digitChar) ""
 
-def Fields.parsed {α : Type} (fields : Fields) (key : String) (parse : String → Option α) : Reply α :=
+def Fields.parsed {α : Type} (fields : Fields) (key : String) (parse : String → Option α) :
+    Reply α :=
   (fields.lookup key >>= parse).elim (throw (.badRequest s!"{key} is missing or malformed")) pure
 
 def Fields.bytes (fields : Fields) (key : String) : Reply Bytes :=

@@ -13,13 +13,16 @@ structure Session where
   state : State := {}
 
 def Session.verify (session : Session) (f : Fields) : Reply (Session × Fields) := do
-  let some ownerId := session.peers.lookup (← f.nat "slot") | throw (.badRequest "the slot is empty")
+  let some ownerId :=
+    session.peers.lookup (← f.nat "slot") | throw (.badRequest "the slot is empty")
   let (s, now) := (setting (← f.flag "oracle_sig_lt"), ← f.nat "now")
   let ctx : Context := { session with
     ownerId, now, scheme := toInt (← f.bytes "scheme"), purpose := .ofNat (← f.nat "purpose")
-    quotaAllows := fun header => session.stateless || session.state.quotaAllows s session.quota now header }
+    quotaAllows :=
+      fun header => session.stateless || session.state.quotaAllows s session.quota now header }
   let (g, state) ← session.state.verify s ctx (← f.bytes "signature") (← f.bytes "message")
-  return (if session.stateless then session else { session with state }, [("type", toString g.type.code)])
+  return (if session.stateless then session else { session with state },
+    [("type", toString g.type.code)])
 
 def Session.step (session : Session) (f : Fields) : String → Reply (Session × Fields)
   | "reset" => do
@@ -28,11 +31,13 @@ def Session.step (session : Session) (f : Fields) : String → Reply (Session ×
       quota := ← f.nat "quota", stateless := ← f.flag "stateless" }, [])
   | "peer" => do
     let ownerId ← f.bytes "oracle_owner_id"
-    return ({ session with peers := (← f.nat "slot", ownerId) :: session.peers }, [("owner_id", hex ownerId)])
+    return ({ session with peers := (← f.nat "slot", ownerId) :: session.peers },
+      [("owner_id", hex ownerId)])
   | "add_record" => do
-    let chainOwner ← if ← f.flag "oracle_chain" then some <$> f.bytes "oracle_owner_id" else pure none
-    let cache ← session.state.cache.addRecord (setting (← f.flag "oracle_sig_lt")) (← f.bytes "record")
-      chainOwner (← f.nat "now") session.maxLifetime
+    let validates ← f.flag "oracle_chain"
+    let chainOwner ← if validates then some <$> f.bytes "oracle_owner_id" else pure none
+    let cache ← session.state.cache.addRecord (setting (← f.flag "oracle_sig_lt"))
+      (← f.bytes "record") chainOwner (← f.nat "now") session.maxLifetime
     return ({ session with state.cache := cache }, [])
   | "evict" => do
     let (ownerId, batchId) := (← f.bytes "owner_id", ← f.bytes "batch_id")
@@ -55,7 +60,9 @@ def main : IO Unit := do
     match session.step fields op with
     | .ok (next, reply) => session := next; stdout.putStr (formatReply "ok" reply)
     | .error (.refused reason) =>
-      stdout.putStr (formatReply "refused" (if op = "verify" then [("alert", alert reason)] else []))
+      let reply := if op = "verify" then [("alert", alert reason)] else []
+      stdout.putStr (formatReply "refused" reply)
     | .error .unsupported => stdout.putStr (formatReply "unsupported" [])
-    | .error (.badRequest cause) => throw (.userError s!"{op}: {cause}; run the checker with --oracle")
+    | .error (.badRequest cause) =>
+      throw (.userError s!"{op}: {cause}; run the checker with --oracle")
     stdout.flush

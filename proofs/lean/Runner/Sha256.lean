@@ -47,7 +47,8 @@ def compress (s : Words) (w : Array UInt32) : Words :=
 def hash (message : Bytes) : Bytes :=
   let length := message.length
   let padding := 0x80 :: zeros ((119 - length % 64) % 64) ++ toByte (8 * length) 8
-  let padded := padding.foldl .push (message.foldl .push (ByteArray.emptyWithCapacity (length + 72)))
+  let padded :=
+    padding.foldl .push (message.foldl .push (ByteArray.emptyWithCapacity (length + 72)))
   let s := (padded.size / 64).fold (fun i _ s => compress s (schedule padded (64 * i))) initial
   [s.a, s.b, s.c, s.d, s.e, s.f, s.g, s.h].flatMap fun (x : UInt32) =>
     [(x >>> 24).toUInt8, (x >>> 16).toUInt8, (x >>> 8).toUInt8, x.toUInt8]

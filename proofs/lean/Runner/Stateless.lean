@@ -6,7 +6,8 @@ import Runner.Sha256
 namespace Looma.Runner
 
 /-- Version 1, with the long-term signature's verdict given from outside. -/
-def setting (sigLtVerifies : Bool := false) : Setting := .version1 Sha256.hash fun _ _ _ => sigLtVerifies
+def setting (sigLtVerifies : Bool := false) : Setting :=
+  .version1 Sha256.hash fun _ _ _ => sigLtVerifies
 
 def Fields.params (fields : Fields) : Reply Params := do
   let suite := toInt (← fields.bytes "suite")
@@ -40,7 +41,8 @@ def oneTimeKeys (f : Fields) : String → Reply Fields
     return [digitsField hs.toParams digest,
       ("wots_sig", hex (wotsSign hs (← f.bytes "sk_seed") (← f.nat "index") digest))]
   | "wots_leaf" => do
-    let (hs, key, sig, digest) := (← f.hasher, ← f.nat "index", ← f.bytes "wots_sig", ← f.bytes "digest")
+    let (hs, key) := (← f.hasher, ← f.nat "index")
+    let (sig, digest) := (← f.bytes "wots_sig", ← f.bytes "digest")
     return [digitsField hs.toParams digest, ("ends", hex (verifierEnds hs key sig digest)),
       ("leaf", hex (leafFromSignature hs key sig digest))]
   | _ => throw .unsupported
@@ -49,14 +51,16 @@ def trees (f : Fields) (op : String) : Reply Fields := do
   let (hs, height, index) := (← f.hasher, ← f.nat "height", ← f.nat "index")
   if op = "tree" then
     let leaves := nth hs.n (← f.bytes "leaves")
-    return [("auth_path", hex (authPath hs leaves height index)), ("root", hex (node hs leaves height 0))]
+    return [("auth_path", hex (authPath hs leaves height index)),
+      ("root", hex (node hs leaves height 0))]
   let climb := rootFromPath hs (← f.bytes "leaf") index (← f.bytes "auth_path")
   return [("nodes", hex (join height fun level => climb (level + 1))), ("root", hex (climb height))]
 
 def describeHeader (h : Header) : Fields :=
   [("suite", hex (toByte h.suite 2)), ("height", toString h.height), ("owner_id", hex h.ownerId),
     ("group_id", hex h.groupId), ("signer_id", hex h.signerId), ("epoch", toString h.epoch),
-    ("valid_from", toString h.validFrom), ("valid_to", toString h.validTo), ("pk_seed", hex h.pkSeed),
+    ("valid_from", toString h.validFrom), ("valid_to", toString h.validTo),
+    ("pk_seed", hex h.pkSeed),
     ("root", hex h.root), ("batch_id", hex (h.batchId setting))]
 
 def signing (f : Fields) (op : String) : Reply Fields := do
@@ -64,10 +68,12 @@ def signing (f : Fields) (op : String) : Reply Fields := do
   let (type, message) := (SignatureType.ofCode (← f.nat "type"), ← f.bytes "message")
   if op = "digest" then
     let (batchId, index) ← expect (pkIdCodec.decode (← f.bytes "pk_id")) .malformed
-    let input : DigestInput := { nonce, purpose, type, ownerId := ← f.bytes "owner_id", batchId, index, message }
+    let input : DigestInput :=
+      { nonce, purpose, type, ownerId := ← f.bytes "owner_id", batchId, index, message }
     let hs : Hasher := { ← f.params with sha256 := Sha256.hash, pkSeed := [] }
     return [("input", hex input.encode), ("digest", hex (hs.digest input))]
-  let batch : Batch := { header := ← f.header, sigLt := ← f.bytes "sig_lt", skSeed := ← f.bytes "sk_seed" }
+  let batch : Batch :=
+    { header := ← f.header, sigLt := ← f.bytes "sig_lt", skSeed := ← f.bytes "sk_seed" }
   let g := batch.sign setting type (← f.nat "index") nonce purpose message
   let hs := batch.header.hasher setting
   let digest := hs.digest (g.digestInput purpose message)
