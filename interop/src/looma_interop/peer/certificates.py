@@ -71,18 +71,28 @@ class Trust:
         roots = verification.Store(x509.load_pem_x509_certificates(ca.read_bytes()))
         self._policy = verification.PolicyBuilder().store(roots)
 
-    def validate(self, chain: list[bytes], *, server: bool) -> Owner:
-        """The owner of a chain that is fit for the server SERVER_NAME, or for a client."""
-        require(chain, Alert.DECODE_ERROR if server else Alert.CERTIFICATE_REQUIRED, "no chain")
+    def validate(self, chain: list[bytes], role: str | None) -> Owner:
+        """The owner of a chain fit for `role`: "server" (SERVER_NAME), "client", or None (any)."""
+        missing = Alert.CERTIFICATE_REQUIRED if role == "client" else Alert.DECODE_ERROR
+        require(chain, missing, "there is no certificate")
         try:
             first, *issuers = map(x509.load_der_x509_certificate, chain)
-            if server:
-                self._policy.build_server_verifier(x509.DNSName(SERVER_NAME)).verify(first, issuers)
-            else:
-                self._policy.build_client_verifier().verify(first, issuers)
+            self._verifier(role).verify(first, issuers)
         except (ValueError, verification.VerificationError) as error:
             raise Refusal(Alert.BAD_CERTIFICATE, f"the chain is not valid: {error}") from error
         key = first.public_key()
         if not isinstance(key, PublicKey):
             raise Refusal(Alert.UNSUPPORTED_CERTIFICATE, "the certificate's key is not ML-DSA")
         return Owner(key)
+
+    def _verifier(
+        self, role: str | None
+    ) -> verification.ServerVerifier | verification.ClientVerifier:
+        if role == "server":
+            return self._policy.build_server_verifier(x509.DNSName(SERVER_NAME))
+        if role == "client":
+            return self._policy.build_client_verifier()
+        return self._policy.extension_policies(
+            ca_policy=verification.ExtensionPolicy.webpki_defaults_ca(),
+            ee_policy=verification.ExtensionPolicy.permit_all(),
+        ).build_client_verifier()

@@ -33,7 +33,8 @@ def connect(identity: Identity, port: int, data: bytes) -> None:
     except FAILURES as failure:
         if not allows_retry(failure):
             raise
-        identity.stop_hits()
+        if isinstance(failure, AlertReceived):
+            identity.stop_hits()
         _attempt(identity, port, data, looma=False)
 
 

@@ -86,7 +86,7 @@ class Handshake:
 
     def check_authentication(self, offered: list[int]) -> None:
         chain = messages.decode_certificate(self.expect(Message.CERTIFICATE))
-        owner = self.identity.trust.validate(chain, server=self.role == CLIENT)
+        owner = self.identity.trust.validate(chain, other(self.role))
         message = messages.certificate_verify_input(other(self.role), self.transcript)
         fields = messages.decode_certificate_verify(self.expect(Message.CERTIFICATE_VERIFY))
         self.identity.verify(offered, owner, message, *fields)
@@ -106,5 +106,7 @@ class Handshake:
         }
         with self.identity.settings.keylog.open("a") as keylog:
             for role, secret in secrets.items():
-                keylog.write(f"{role.upper()}_{log_label} {self.client_random.hex()} {secret.hex()}\n")
+                keylog.write(
+                    f"{role.upper()}_{log_label} {self.client_random.hex()} {secret.hex()}\n"
+                )
         return secrets

@@ -62,6 +62,8 @@ class Identity:
         client = message == Message.CLIENT_HELLO
         owner_id_s = b"" if client else self.credential.owner.owner_id
         hint = Hint.of(self.verifier.cached_batches(of_server=client), owner_id_s)
+        if client and any(batch_id in hint for batch_id in self.verifier.refused_batches):
+            hint = replace(hint, bloom=b"")  # No more hits from that batch: protocol.md#recovery.
         if self.settings.all_ones_hint:
             hint = replace(hint, bloom=ALL_ONES.bloom)
         return {Extension.LOOMA_CACHE_HINT: hint.encode()}

@@ -1,6 +1,7 @@
 """The verifier, with its cache and marks: protocol.md#verification and #key-record."""
 
 import time
+from contextlib import suppress
 
 from looma_interop.peer import wots
 from looma_interop.peer.certificates import Owner, Trust
@@ -21,15 +22,13 @@ class Verifier:
         self._cache: dict[tuple[bytes, bytes], KeyRecord] = {}
         self._server_owners: set[bytes] = set()
         self._marks: dict[Header, set[int]] = {}
+        self.refused_batches: set[bytes] = set()
 
     def cache(self, data: bytes) -> None:
         record = KeyRecord.decode(data)
-        try:
-            owner = self._trust.validate(record.chain, server=True)
-            self._server_owners.add(owner.owner_id)
-        except Refusal:
-            owner = self._trust.validate(record.chain, server=False)
-        self.check_record(record, owner)
+        self.check_record(record, self._trust.validate(record.chain, None))
+        with suppress(Refusal):
+            self._server_owners.add(self._trust.validate(record.chain, "server").owner_id)
         self._cache[record.header.owner_id, record.header.batch_id] = record
 
     def check_record(self, record: KeyRecord, owner: Owner) -> None:
@@ -50,6 +49,14 @@ class Verifier:
     def verify(self, suite: Suite, owner: Owner, message: bytes, data: bytes) -> None:
         """Steps 2 to 6. Step 1 is the handshake's."""
         signature = Signature.decode(suite, data)
+        try:
+            self._verify(suite, owner, message, signature)
+        except Refusal as refusal:
+            if refusal.alert == BAD_OFFLINE_SIG:
+                self.refused_batches.add(signature.batch_id)
+            raise
+
+    def _verify(self, suite: Suite, owner: Owner, message: bytes, signature: Signature) -> None:
         if signature.owner_id != owner.owner_id:
             raise Refusal(Alert.DECRYPT_ERROR, "the signature's owner_id is not the certificate's")
         if signature.fallback:

@@ -1,0 +1,1 @@
+"""Starts implementations, relays their connections, and judges what it saw."""
