@@ -100,8 +100,9 @@ theorem extract_isSome {found : Break} (holds : found.Holds s history e) :
   refine List.find?_isSome.2 ⟨found, ?_, decide_eq_true holds⟩
   cases found with
   | longTermForgery | digestCollision | leafCollision => simp [Break.places]
-  | treeCollision | chainPreimage => obtain ⟨_, -, -, inside, -⟩ :=
-    holds; simp [Break.places, inside]
+  | treeCollision | chainPreimage =>
+    obtain ⟨_, -, -, inside, -⟩ := holds
+    simp [Break.places, inside]
   | chainCollision => obtain ⟨_, -, -, chain, -, step, -⟩ := holds; simp [Break.places, chain, step]
 
 end Looma

@@ -28,9 +28,8 @@ inductive Cache.Reachable : Cache → Prop
   | empty : Reachable {}
   | addRecord {cache next bytes chainOwner now maxLifetime} : Reachable cache →
       cache.addRecord s bytes chainOwner now maxLifetime = .ok next → Reachable next
-  | remember {cache f input wotsSig} :
-    Reachable cache → checkPath s cache f input wotsSig = .ok () →
-      Reachable (cache.remember f)
+  | remember {cache f input wotsSig} : Reachable cache →
+      checkPath s cache f input wotsSig = .ok () → Reachable (cache.remember f)
   | evict {cache smaller} : Reachable cache → smaller.records ⊆ cache.records →
       smaller.verified ⊆ cache.verified → Reachable smaller
 

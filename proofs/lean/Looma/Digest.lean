@@ -34,8 +34,7 @@ def Signature.digestInput (g : Signature) (purpose : UInt8) (message : Bytes) : 
   { g with purpose, message }
 
 theorem digestInput_injective {n : Nat} {a b : DigestInput} (validA : a.Valid n)
-    (validB : b.Valid n)
-    (h : a.encode = b.encode) : a = b := by
+    (validB : b.Valid n) (h : a.encode = b.encode) : a = b := by
   have codeFits : ∀ t : SignatureType, t.code < 256 ^ 1 := fun t => by cases t <;> decide
   obtain ⟨nonce, h⟩ := List.append_inj h (validA.1.trans validB.1.symm)
   obtain ⟨purpose, h⟩ := List.cons.inj (List.append_cancel_left h)

@@ -92,8 +92,7 @@ theorem digits_antichain {p : Params} {a b : Bytes} (lenA : a.length = p.n) (len
   exact toInt_injective (lenA.trans lenB.symm) (Nat.eq_of_mul_eq_mul_right (Nat.two_pow_pos _) same)
 
 theorem exists_lower_digit {p : Params} {a b : Bytes} (lenA : a.length = p.n)
-    (lenB : b.length = p.n)
-    (differ : a ≠ b) : ∃ i < p.chains, digit p b i < digit p a i :=
+    (lenB : b.length = p.n) (differ : a ≠ b) : ∃ i < p.chains, digit p b i < digit p a i :=
   Decidable.byContradiction fun none =>
     differ (digits_antichain lenA lenB fun i hi => Nat.not_lt.1 fun lower => none ⟨i, hi, lower⟩)
 

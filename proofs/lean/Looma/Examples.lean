@@ -9,8 +9,8 @@ namespace Looma.Toy
 theorem batch_honest : batch.Honest setting where
   valid := ⟨⟨(by decide : 7 < 256 ^ 2), rfl⟩, ⟨(by decide : 1 < 256 ^ 1), rfl⟩, rfl,
     ⟨(by decide : 0 < 256 ^ 1), rfl⟩, rfl, (by decide : 0 < 256 ^ 8), (by decide : 0 < 256 ^ 8),
-    (by decide : 10 < 256 ^ 8), rfl, length_node (batch.header.hasher setting)
-    (batch.length_leaves _) 1 0⟩
+    (by decide : 10 < 256 ^ 8), rfl,
+    length_node (batch.header.hasher setting) (batch.length_leaves _) 1 0⟩
   root := rfl
 
 theorem batch_admitted : context.Admits batch.header := by constructor <;> decide +kernel
@@ -27,11 +27,11 @@ theorem cache_reachable : cache.Reachable setting := by
       ⟨Nat.lt_of_le_of_lt (length_header_le batch_honest.valid) (by decide), rfl⟩⟩,
       ⟨(by decide : 1 < 256 ^ 2), rfl⟩,
       exactly_valid (length_join (batch.length_leaves _) _) (by decide),
-      List.forall_mem_singleton.2 ⟨(by decide : 1 < 256 ^ 3), rfl⟩, (by decide : 4 < 256 ^ 3), rfl⟩,
-        rfl⟩
+      List.forall_mem_singleton.2 ⟨(by decide : 1 < 256 ^ 3), rfl⟩,
+      (by decide : 4 < 256 ^ 3), rfl⟩, rfl⟩
   refine .addRecord (bytes := (recordCodec setting).encode record)
-    (chainOwner := some context.ownerId)
-    (now := context.now) (maxLifetime := context.maxLifetime) .empty ?_
+    (chainOwner := some context.ownerId) (now := context.now)
+    (maxLifetime := context.maxLifetime) .empty ?_
   simp only [Cache.addRecord, bind_ok, expect_ok]
   exact ⟨record, decoded, (),
     honest_record_passes batch_honest (by decide +kernel) batch_admitted _, rfl⟩
@@ -40,8 +40,8 @@ theorem cache_reachable : cache.Reachable setting := by
 theorem signatures_verify (type : SignatureType) (message : Bytes) :
     let g := batch.sign setting type 1 [9] context.purpose message
     verify setting context cache
-      ((signatureCodec setting (setting.params batch.header.suite)).encode g)
-      message = .ok (g, batch.header) :=
+      ((signatureCodec setting (setting.params batch.header.suite)).encode g) message =
+      .ok (g, batch.header) :=
   honest_signature_verifies batch_honest (by constructor <;> decide +kernel) (by decide +kernel)
     (by decide) batch_admitted (by decide +kernel) rfl
     (fun _ => ⟨[[0x30]], by simp [Cache.find, cache, Batch.record]⟩) message

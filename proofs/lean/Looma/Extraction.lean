@@ -12,8 +12,8 @@ structure History.Honest (s : Setting) (history : History) : Prop where
     x.1 = y.1 → x.2.index = y.2.index → x.2 = y.2
 
 theorem mem_signedBy {header : Header} {index : Nat} {input : DigestInput} :
-    input ∈ history.signedBy header index ↔ (header, input) ∈ history.signed ∧ input.index =
-      index := by
+    input ∈ history.signedBy header index ↔
+      (header, input) ∈ history.signed ∧ input.index = index := by
   simp only [History.signedBy, List.mem_map, List.mem_filter, decide_eq_true_eq]
   constructor
   · rintro ⟨_, ⟨logged, rfl, index⟩, rfl⟩; exact ⟨logged, index⟩
@@ -153,8 +153,8 @@ theorem new_message_yields_break {ctx : Context} {cache : Cache} {g : Signature}
 
 /-- A break is not true for free: none holds of the signer's own signature, whatever the hash. -/
 theorem honest_signature_yields_nothing {b : Batch} {input : DigestInput}
-    (honest : history.Honest s)
-    (made : b ∈ history.batches) (logged : (b.header, input) ∈ history.signed)
+    (honest : history.Honest s) (made : b ∈ history.batches)
+    (logged : (b.header, input) ∈ history.signed)
     (unique : ∀ other ∈ history.batches, other.header = b.header → other = b) (found : Break) :
     let hs := b.header.hasher s
     ¬found.Holds s history

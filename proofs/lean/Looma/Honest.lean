@@ -19,9 +19,8 @@ theorem exactly_valid {size length : Nat} {x : Bytes} (len : x.length = length)
 
 theorem length_header_le {h : Header} (valid : (headerCodec s).Valid h) :
     ((headerCodec s).encode h).length ≤ 101 + 2 * (s.params h.suite).n := by
-  obtain ⟨-, -, (owner : h.ownerId.length = _), ⟨-, group⟩, (signer : h.signerId.length = _), -, -,
-    -,
-    (seed : h.pkSeed.length = _), (root : h.root.length = _)⟩ := valid
+  obtain ⟨-, -, (owner : h.ownerId.length = _), ⟨-, group⟩, (signer : h.signerId.length = _),
+    -, -, -, (seed : h.pkSeed.length = _), (root : h.root.length = _)⟩ := valid
   have group : h.groupId.length ≤ 32 := of_decide_eq_true group
   simp only [headerCodec, versioned, struct, view, pair, andThen, only, uint, vector, fixed,
     List.length_append, length_toByte] at *

@@ -30,8 +30,8 @@ def fallback (index : Nat) : Fallback :=
 
 def digestInput (type : SignatureType) (index : Nat) (nonce : Bytes) (purpose : UInt8)
     (message : Bytes) : DigestInput :=
-  { nonce, purpose, type, ownerId := b.header.ownerId, batchId :=
-    b.header.batchId s, index, message }
+  { nonce, purpose, type, ownerId := b.header.ownerId,
+    batchId := b.header.batchId s, index, message }
 
 def sign (type : SignatureType) (index : Nat) (nonce : Bytes) (purpose : UInt8) (message : Bytes) :
     Signature :=
