@@ -69,8 +69,8 @@ typedef enum looma_picotls_mode {
   LOOMA_PICOTLS_PLAIN = 3           /* no Looma scheme is offered or used: for the retry */
 } looma_picotls_mode;
 
-/* `tls` is new, of a context with an adapter; a client's has its server name. From here on, call
- * the next two functions in place of ptls_handshake and ptls_receive. */
+/* `tls` is new. From here on, call the next two functions in place of ptls_handshake and
+ * ptls_receive. They use the adapter of whichever context `tls` has at the time. */
 LOOMA_API looma_status looma_picotls_connection_new(looma_picotls_connection **connection,
                                                     ptls_t *tls, looma_picotls_mode mode);
 LOOMA_API int looma_picotls_handshake(looma_picotls_connection *connection, ptls_buffer_t *output,

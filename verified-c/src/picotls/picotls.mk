@@ -1,0 +1,36 @@
+# The adapter, as a library of its own, and Picotls's core for this tree's programs.
+
+ADAPTER_SOURCES := $(wildcard verified-c/src/picotls/*.c)
+ADAPTER_SONAME := liblooma-picotls.so.0
+APP_SOURCES += $(ADAPTER_SOURCES)
+APP_ARCHIVES += $(OBJ)/libpicotls.a
+
+$(DEPS)/picotls/src/lib/%.c: | c-dependencies ;
+.PRECIOUS: $(DEPS)/picotls/src/lib/%.c
+
+PICOTLS_CORE := $(OBJ)/picotls/picotls.o $(OBJ)/picotls/hpke.o
+$(PICOTLS_CORE): $(OBJ)/picotls/%.o: $(PICOTLS)/lib/%.c | c-dependencies
+	@echo "  CC     $<"
+	@mkdir -p $(@D)
+	@$(COMPILE_THIRD_PARTY)
+
+$(OBJ)/libpicotls.a: $(PICOTLS_CORE)
+	@rm -f $@ && $(AR) rcs $@ $^
+
+library: $(OUT)/lib/liblooma-picotls.a $(OUT)/lib/liblooma-picotls.so
+
+# Its ptls_ symbols stay undefined: the application's Picotls supplies them.
+$(OBJ)/liblooma-picotls.o: $(call objects,$(ADAPTER_SOURCES))
+	@$(CC) -r -nostdlib $^ -o $@
+	@$(OBJCOPY) --localize-hidden $@
+
+$(OUT)/lib/liblooma-picotls.a: $(OBJ)/liblooma-picotls.o
+	@echo "  AR     $@"
+	@mkdir -p $(@D)
+	@rm -f $@ && $(AR) rcs $@ $<
+
+$(OUT)/lib/liblooma-picotls.so: $(OBJ)/liblooma-picotls.o $(OUT)/lib/liblooma.so
+	@echo "  LINK   $@"
+	@$(CC) -shared -Wl,-soname,$(ADAPTER_SONAME) $< -L$(@D) -llooma -Wl,-rpath,'$$ORIGIN' \
+	  $(LINK_FLAGS) -o $@.$(VERSION)
+	@ln -sf $(@F).$(VERSION) $(@D)/$(ADAPTER_SONAME) && ln -sf $(ADAPTER_SONAME) $@
