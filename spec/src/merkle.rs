@@ -25,6 +25,8 @@ pub fn parent<C: Crypto>(
 }
 
 /// Node `index` at `height`. Algorithm 9, with the leaves given.
+///
+/// Calls spell out its path, so that a proof by induction can put its hypothesis in their place.
 #[cfg_attr(hax, hax_lib::requires(hasher.params.is_valid() && height <= MAX_HEIGHT
     && ((index as usize + 1) << height) * hasher.params.n <= leaves.len()))]
 #[cfg_attr(hax, hax_lib::decreases(height))]
@@ -33,15 +35,15 @@ pub fn node<C: Crypto>(hasher: &Hasher, leaves: &[u8], height: u8, index: u32) -
     if height == 0 {
         return to_node(nth(leaves, n, index as usize));
     }
-    let left = node::<C>(hasher, leaves, height - 1, 2 * index);
-    let right = node::<C>(hasher, leaves, height - 1, 2 * index + 1);
+    let left = crate::merkle::node::<C>(hasher, leaves, height - 1, 2 * index);
+    let right = crate::merkle::node::<C>(hasher, leaves, height - 1, 2 * index + 1);
     parent::<C>(hasher, &left[..n], &right[..n], height, index)
 }
 
 /// The root over 2^`height` leaves.
 #[cfg_attr(hax, hax_lib::requires(hasher.params.is_valid() && height <= MAX_HEIGHT && leaves.len() == hasher.params.n << height))]
 pub fn root_from_leaves<C: Crypto>(hasher: &Hasher, leaves: &[u8], height: u8) -> Node {
-    node::<C>(hasher, leaves, height, 0)
+    crate::merkle::node::<C>(hasher, leaves, height, 0)
 }
 
 /// Writes the siblings on the way from leaf `index` to the root. Algorithm 10, lines 1 to 4.
@@ -56,7 +58,7 @@ pub fn auth_path<C: Crypto>(
 ) {
     let n = hasher.params.n;
     for level in 0..height {
-        let sibling = node::<C>(hasher, leaves, level, (index >> level) ^ 1);
+        let sibling = crate::merkle::node::<C>(hasher, leaves, level, (index >> level) ^ 1);
         put(out, level as usize * n, &sibling[..n]);
     }
 }
