@@ -1,9 +1,9 @@
-# The adapter, as a library of its own, and Picotls's core for this tree's programs.
+# The adapter, as a library of its own, and the copy of Picotls that this tree uses itself.
 
 ADAPTER_SOURCES := $(wildcard verified-c/src/picotls/*.c)
 ADAPTER_SONAME := liblooma-picotls.so.0
 APP_SOURCES += $(ADAPTER_SOURCES)
-APP_ARCHIVES += $(OBJ)/libpicotls.a
+LIB_ARCHIVES += $(OBJ)/libpicotls.a
 
 $(DEPS)/picotls/src/lib/%.c: | c-dependencies ;
 .PRECIOUS: $(DEPS)/picotls/src/lib/%.c
