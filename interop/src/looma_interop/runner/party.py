@@ -152,6 +152,10 @@ class ThreadParty(Party):
         self._thread = threading.Thread(target=self._run, args=(handler,), daemon=True)
         self._thread.start()
 
+    def dispose(self) -> None:
+        super().dispose()
+        self._thread.join(self.seat.timeout)
+
     def _run(self, handler: Callable[[str], str]) -> None:
         with (
             suppress(BrokenPipeError),
@@ -162,9 +166,10 @@ class ThreadParty(Party):
                 for command in commands:
                     print(handler(command), file=answers, flush=True)
                 self._exit_status = 0
+            except BrokenPipeError:
+                raise  # The case is over already.
             except Exception:
-                with suppress(OSError):  # A case that has already failed has removed its folder.
-                    self.seat.stderr.write_text(traceback.format_exc())
+                self.seat.stderr.write_text(traceback.format_exc())
                 self._exit_status = 1
 
     def _status(self) -> int | None:

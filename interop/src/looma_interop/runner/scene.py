@@ -59,6 +59,8 @@ class Scene(ExitStack):
         )
         party = self.parties[role] = self._cast[role].start(seat)
         self.callback(party.dispose)
+        # This runs first, to release a party whose connection was never accepted.
+        self.callback(self._listeners[role].close)
         return party
 
     def publish(self, role: str) -> list[bytes]:
