@@ -1,6 +1,6 @@
 """Plants each fault of mutants.toml in a copy of the model, and requires its theorem to fail.
 
-Run by `make lean-mutants`, after the model has been built, with `lake` on the path.
+Run by `make lean-mutants`, after the model has been built, with lake's path as the argument.
 """
 
 import re
@@ -26,13 +26,13 @@ def build_with(file: str, old: str, new: str, target: str) -> str:
     """What lake prints for a copy with one replacement, or nothing if the copy builds."""
     shutil.rmtree(COPY, ignore_errors=True)
     for folder in (SOURCES, OUTPUT):
-        shutil.copytree(folder, COPY / folder, ignore=shutil.ignore_patterns("bin"))
+        shutil.copytree(folder, COPY / folder)
     path = COPY / SOURCES / "Looma" / f"{file}.lean"
     text = path.read_text(encoding="utf-8")
     if text.count(old) != 1:
         sys.exit(f"error: {old!r} must occur once in {file}.lean; update {SOURCES}/mutants.toml")
     path.write_text(text.replace(old, new), encoding="utf-8")
-    command = ["lake", "--dir", str(COPY / SOURCES), "build", target]
+    command = [sys.argv[1], "--dir", str(COPY / SOURCES), "build", target]
     run = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=900, check=False)
     return run.stdout + run.stderr if run.returncode else ""
 
