@@ -52,7 +52,7 @@ def test_every_clause_is_a_heading_of_the_protocol():
         ("owner_id is not", "record/signed-by-another-owner"),
         ("sig_lt is wrong", "record/altered-sig-lt"),
         ("has expired", "record/expired"),
-        ("rebuild the root", "record/leaves-swapped*"),
+        ("rebuild the root", "record/leaves-do-not*"),
         ("probes", "hint/malformed/too-many-probes/*"),
         ("has a filter of", "hint/malformed/filter-too-long/*"),
         ("is not offered", "real-peer/looma-offered-without-the-plain-scheme"),

@@ -138,4 +138,4 @@ def _(duel: Duel) -> None:
 @SCRIPTS.add("verified-batch-without-leaves-is-not-advertised", "bloom-filter")
 def _(duel: Duel) -> None:
     duel.expect_success()
-    duel.expect_success()
+    duel.expect_success()  # The runner would send a hit now, if the filter held its batch.

@@ -30,7 +30,7 @@ def _refused(name: str) -> Callable[[Forge], Forge]:
     return register
 
 
-@_refused("leaves-swapped-for-a-forgers")
+@_refused("leaves-do-not-rebuild-the-root")
 def _(duel: Duel) -> tuple[Batch, bytes]:
     forged = duel.batch(root=bytes(32))
     return forged, forged.record.encode()

@@ -64,6 +64,18 @@ def _(duel: Duel) -> None:
     duel.scene.exchange({**duel.accepted(), **either})
 
 
+@SCRIPTS.add("refused-batch-leaves-the-hint", _CLAUSE, only=CLIENT, subject={"quota": 1})
+def _(duel: Duel) -> None:
+    duel.sign_from(duel.batch(), Type.MISS)
+    duel.expect_success()
+    duel.conduct.sign = None
+    duel.scene.hand_over(SERVER, CLIENT)
+    refusal = refused(CLIENT, BAD_OFFLINE_SIG)
+    duel.scene.exchange({**refusal, "server signature": HIT}, PLAIN_RETRY)
+    # The owner is still over its quota, so only the type tells that the hint has changed.
+    duel.scene.exchange({**refusal, "server signature": MISS}, PLAIN_RETRY)
+
+
 @SCRIPTS.add("server-drains-after-its-alert", _CLAUSE, only=SERVER)
 def _(duel: Duel) -> None:
     duel.sign_from(duel.batch(), Type.HIT)

@@ -14,7 +14,7 @@ from looma_interop.peer.header import MAX_GROUP_ID, MAX_HEIGHT
 from looma_interop.peer.signature import PURPOSE_APPLICATION, Signature, Type
 from looma_interop.peer.verifier import MAX_LIFETIME
 from looma_interop.peer.wire import BAD_OFFLINE_SIG, Alert, uint
-from looma_interop.peer.wots import N16, N32
+from looma_interop.peer.wots import N16, N32, Suite
 from looma_interop.runner.facts import DUAL, HIT
 from looma_interop.runner.pki import OTHER_NAME, OTHER_OWNER, UNTRUSTED
 
@@ -43,18 +43,19 @@ def _in_fallback(field: str, change: Callable[[bytes], bytes]) -> Alter:
     return alter
 
 
-def _altered(step: int, name: str, alter: Alter, *types: Type) -> None:
+def _altered(step: int, name: str, alter: Alter, *types: Type, suite: Suite = N32) -> None:
     """Adds cases in which a good signature is altered. A hit's batch is cached."""
 
     def play(type_: Type, duel: Duel) -> None:
-        batch = duel.batch()
+        batch = duel.batch(keys=suite)
         if type_ == Type.HIT:
             duel.cache(batch)
-        duel.sign_with(lambda message: alter(batch.sign(INDEX, type_, message)))
+        duel.sign_with(lambda message: alter(batch.sign(INDEX, type_, message)), suite.scheme)
         duel.expect_refusal(_ALERTS[step])
 
     for type_ in types or (Type.DUAL,):
-        SCRIPTS.add(f"step{step}/{name}/{type_.name.lower()}", _CLAUSE)(partial(play, type_))
+        scenario, options = f"step{step}/{name}/{type_.name.lower()}", {"suite": suite}
+        SCRIPTS.add(scenario, _CLAUSE, subject=options, runner=options)(partial(play, type_))
 
 
 def _with_header(step: int, name: str, changes: Callable[[int], dict[str, Any]]) -> None:
@@ -89,6 +90,7 @@ _altered(2, "unknown-type", lambda s: replace(s, type=3))
 _altered(2, "short-owner-id", lambda s: replace(s, owner_id=s.owner_id[:-1]))
 _altered(2, "long-pk-id", lambda s: replace(s, pk_id=s.pk_id + b"\0"))
 _altered(2, "short-nonce", lambda s: replace(s, nonce=s.nonce[: N16.n]))
+_altered(2, "long-nonce-at-n16", lambda s: replace(s, nonce=s.nonce * 2), suite=N16)
 _altered(2, "chain-missing", lambda s: replace(s, wots_sig=s.wots_sig[: -N32.n]), *_BOTH)
 _altered(2, "fallback-missing", lambda s: replace(s, fallback=None))
 _altered(2, "fallback-in-a-hit", lambda s: replace(s, type=Type.HIT))
@@ -204,6 +206,7 @@ def _(duel: Duel) -> None:
 
 _altered(5, "altered-first-chain", lambda s: replace(s, wots_sig=flip(s.wots_sig, 0)), *Type)
 _altered(5, "altered-checksum-chain", lambda s: replace(s, wots_sig=flip(s.wots_sig)), *_BOTH)
+_altered(5, "altered-at-n16", lambda s: replace(s, wots_sig=flip(s.wots_sig)), *_BOTH, suite=N16)
 _altered(5, "altered-nonce", lambda s: replace(s, nonce=flip(s.nonce)), *_BOTH)
 _altered(5, "altered-index", lambda s: replace(s, pk_id=flip(s.pk_id)), *_BOTH)
 _altered(5, "relabelled-as-miss", lambda s: replace(s, type=Type.MISS))
