@@ -207,8 +207,8 @@ typedef enum looma_signer_option {
   LOOMA_SIGNER_HEIGHT = 1,             /* a batch has 2^height keys: 10; 0 to 12 */
   LOOMA_SIGNER_LIFETIME = 2,           /* valid_to - valid_from, in seconds: 1,200 */
   LOOMA_SIGNER_CLOCK_SKEW = 3,         /* dated back, and left early, by this many seconds: 60 */
-  LOOMA_SIGNER_REFILL_BELOW = 4,       /* keys ready in a group: one batch's; at most six's */
-  LOOMA_SIGNER_BATCHES_PER_MINUTE = 5, /* cap for each group: 600 */
+  LOOMA_SIGNER_REFILL_BELOW = 4,       /* keys ready in a group: one batch's */
+  LOOMA_SIGNER_BATCHES_PER_MINUTE = 5, /* for each group, and in a burst: 600 */
   LOOMA_SIGNER_MEMORY_BUDGET = 6       /* bytes for all batches: 256 MiB */
 } looma_signer_option;
 
@@ -240,10 +240,11 @@ LOOMA_API void looma_signer_set_clock(looma_signer *signer, looma_clock_fn clock
 LOOMA_API void looma_signer_publish_to(looma_signer *signer, looma_publish_fn publish,
                                        void *context);
 
-/* Fills the pool on the calling thread. */
+/* Fills the pool on the calling thread, and wipes the keys that were used. LOOMA_ERROR_LIMIT if the
+ * rate cap or the budget left a group short. */
 LOOMA_API looma_status looma_signer_refill(looma_signer *signer);
 /* Fills the pool, then keeps it filled from a background thread. A child of fork has an empty pool
- * and no thread until it calls this. */
+ * and no thread until it calls this, and inherits no groups and no publisher. */
 LOOMA_API looma_status looma_signer_start(looma_signer *signer);
 /* Stops the thread and destroys every key. Call it before a VM snapshot, and start again after. */
 LOOMA_API void looma_signer_discard(looma_signer *signer);
@@ -318,10 +319,14 @@ LOOMA_API void looma_verifier_observe(looma_verifier *verifier, looma_observe_fn
 
 /* Validates an encoded KeyRecord, from any source, and caches its leaves. */
 LOOMA_API looma_status looma_verifier_add_record(looma_verifier *verifier, looma_span record);
-/* Drops a batch's leaves, unless a live hint advertises them. Its marks stay. */
+/* Drops a batch's leaves, once no live hint advertises them. Its marks stay. */
 LOOMA_API void looma_verifier_evict(looma_verifier *verifier,
                                     const uint8_t owner_id[LOOMA_OWNER_ID_BYTES],
                                     const uint8_t batch_id[LOOMA_BATCH_ID_BYTES]);
+
+/* After refusing a server's hit with bad_offline_sig: no hint to it will match that batch again. */
+LOOMA_API void looma_verifier_forbid_hits(looma_verifier *verifier, const looma_peer *server,
+                                          const uint8_t batch_id[LOOMA_BATCH_ID_BYTES]);
 
 /* Verifies an application's message, of either suite. Each one-time key is accepted once. */
 LOOMA_API looma_status looma_verify(looma_verifier *verifier, const looma_peer *peer,

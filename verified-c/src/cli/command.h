@@ -34,7 +34,11 @@ typedef struct cli_command {
   static const cli_command *const function##_entry                                                 \
       __attribute__((used, retain, section("cli_commands"))) = &function##_command
 
-/* Reads a subcommand's arguments; `options` ends with {0}. If `operand_name` is not NULL, exactly
+/* NULL if there is none of that name. */
+const cli_command *cli_find(const char *name);
+
+/* Reads a subcommand's arguments, from its name in argv[0] on;
+ * `options` ends with {0}. If `operand_name` is not NULL, exactly
  * one operand is required and stored. Exits on --help and on bad usage. */
 void cli_parse(int argc, char **argv, const cli_option *options, const char *operand_name,
                const char **operand);

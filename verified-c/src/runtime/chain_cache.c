@@ -1,5 +1,6 @@
 #include "runtime/chain_cache.h"
 
+#include "core/bytes.h"
 #include "runtime/system.h"
 
 #include <stdlib.h>
@@ -24,7 +25,7 @@ static looma_span key_of(const looma_chain_question *question) {
 static bool same_question(const looma_chain_question *a, const looma_chain_question *b) {
   bool same = a->count == b->count && a->usage == b->usage && strcmp(a->name, b->name) == 0;
   for (size_t i = 0; same && i < a->count; i++) {
-    same = looma_span_equal(a->certificates[i], b->certificates[i]);
+    same = looma_same_span(a->certificates[i], b->certificates[i]);
   }
   return same;
 }

@@ -33,12 +33,12 @@ uint64_t looma_system_clock(void *unused) {
 
 /* A signature touches a different part of a large batch each time, so huge pages save it TLB
  * misses. They need alignment, and the batch's size rounded up to one. */
-static size_t mapped_size(size_t size) {
+size_t looma_secret_size(size_t size) {
   return size < 4 * HUGE_PAGE ? size : (size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
 }
 
 looma_status looma_secret_map(void **memory, size_t size, looma_secret_kind kind) {
-  size = mapped_size(size);
+  size = looma_secret_size(size);
   size_t slack = size % HUGE_PAGE == 0 ? HUGE_PAGE : 0;
   uint8_t *start =
       mmap(NULL, size + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -69,6 +69,6 @@ looma_status looma_secret_map(void **memory, size_t size, looma_secret_kind kind
 void looma_secret_unmap(void *memory, size_t size) {
   if (memory != NULL) {
     explicit_bzero(memory, size);
-    munmap(memory, mapped_size(size));
+    munmap(memory, looma_secret_size(size));
   }
 }

@@ -22,6 +22,8 @@ typedef enum {
   LOOMA_SECRET_ONE_TIME,  /* a child process, of fork or of a raw clone, finds zeros */
 } looma_secret_kind;
 
+/* What a mapping of `size` bytes takes. */
+size_t looma_secret_size(size_t size);
 /* Zeroed pages that stay out of core dumps. */
 looma_status looma_secret_map(void **memory, size_t size, looma_secret_kind kind);
 /* Wipes them first. */
@@ -38,10 +40,6 @@ static inline bool looma_unref(atomic_size_t *references) {
 
 static inline void looma_count(_Atomic uint64_t *counter) {
   atomic_fetch_add_explicit(counter, 1, memory_order_relaxed);
-}
-
-static inline bool looma_span_equal(looma_span a, looma_span b) {
-  return a.length == b.length && (a.length == 0 || memcmp(a.data, b.data, a.length) == 0);
 }
 
 #endif

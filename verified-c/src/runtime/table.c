@@ -1,5 +1,6 @@
 #include "runtime/table.h"
 
+#include "core/bytes.h"
 #include "runtime/error.h"
 #include "runtime/system.h"
 
@@ -22,7 +23,7 @@ static looma_entry *_Atomic *bucket_of(const looma_table *table, looma_span key)
 }
 
 static looma_entry *first_match(looma_entry *entry, looma_span key) {
-  while (entry != NULL && !looma_span_equal(entry->key, key)) {
+  while (entry != NULL && !looma_same_span(entry->key, key)) {
     entry = entry->next;
   }
   return entry;
