@@ -57,13 +57,13 @@ typedef enum looma_status {
   LOOMA_ERROR_POOL_EMPTY = 6, /* no one-time key is ready; in TLS, sign with the plain scheme */
 
   /* The peer's fault. looma_status_alert gives the TLS alert. */
-  LOOMA_REFUSED_SCHEME = 101,         /* step 1 of docs/protocol.md's verifier */
-  LOOMA_REFUSED_SYNTAX = 102,         /* step 2; also a malformed hint or record */
-  LOOMA_REFUSED_BINDING = 103,        /* step 3 */
-  LOOMA_REFUSED_BATCH = 104,          /* step 4: bad_offline_sig */
-  LOOMA_REFUSED_SIGNATURE = 105,      /* step 5 */
-  LOOMA_REFUSED_REPLAY = 106,         /* step 6 */
-  LOOMA_REFUSED_CERTIFICATE = 111,    /* malformed, or for another name or usage */
+  LOOMA_REFUSED_SCHEME = 101,           /* step 1 of docs/protocol.md's verifier */
+  LOOMA_REFUSED_SYNTAX = 102,           /* step 2; also a malformed hint or record */
+  LOOMA_REFUSED_BINDING = 103,          /* step 3 */
+  LOOMA_REFUSED_BATCH = 104,            /* step 4: bad_offline_sig */
+  LOOMA_REFUSED_SIGNATURE = 105,        /* step 5 */
+  LOOMA_REFUSED_REPLAY = 106,           /* step 6 */
+  LOOMA_REFUSED_CERTIFICATE = 111,      /* malformed, or for another name or usage */
   LOOMA_REFUSED_CERTIFICATE_TIME = 112, /* expired, or not yet valid */
   LOOMA_REFUSED_UNKNOWN_CA = 113
 } looma_status;
@@ -287,10 +287,10 @@ LOOMA_API looma_status looma_signature_key_id(looma_span signature,
 /* ---- Verifying ---- */
 
 typedef enum looma_verifier_option {
-  LOOMA_VERIFIER_MAX_LIFETIME = 1,    /* of a batch, in seconds: 86,400 */
-  LOOMA_VERIFIER_OWNER_QUOTA = 2,     /* unexpired batches with a mark, for each owner: 16,384 */
+  LOOMA_VERIFIER_MAX_LIFETIME = 1,     /* of a batch, in seconds: 86,400 */
+  LOOMA_VERIFIER_OWNER_QUOTA = 2,      /* unexpired batches with a mark, for each owner: 16,384 */
   LOOMA_VERIFIER_CACHED_PER_OWNER = 3, /* batches whose leaves or sig_lt are kept: 64 */
-  LOOMA_VERIFIER_MEMORY_BUDGET = 4    /* bytes for all leaves and sig_lt: 256 MiB */
+  LOOMA_VERIFIER_MEMORY_BUDGET = 4     /* bytes for all leaves and sig_lt: 256 MiB */
 } looma_verifier_option;
 
 typedef enum looma_verifier_counter {

@@ -29,12 +29,9 @@ static const struct {
   const char *name;
   int type, parameter;
 } algorithms[] = {
-    {"ml-dsa-44", EVP_PKEY_PQDSA, NID_MLDSA44},
-    {"ml-dsa-65", EVP_PKEY_PQDSA, NID_MLDSA65},
-    {"ml-dsa-87", EVP_PKEY_PQDSA, NID_MLDSA87},
-    {"ecdsa-p256", EVP_PKEY_EC, NID_X9_62_prime256v1},
-    {"ed25519", EVP_PKEY_ED25519, 0},
-    {"rsa-2048", EVP_PKEY_RSA, 2048},
+    {"ml-dsa-44", EVP_PKEY_PQDSA, NID_MLDSA44}, {"ml-dsa-65", EVP_PKEY_PQDSA, NID_MLDSA65},
+    {"ml-dsa-87", EVP_PKEY_PQDSA, NID_MLDSA87}, {"ecdsa-p256", EVP_PKEY_EC, NID_X9_62_prime256v1},
+    {"ed25519", EVP_PKEY_ED25519, 0},           {"rsa-2048", EVP_PKEY_RSA, 2048},
 };
 
 static bool make_key(work *w, int type, int parameter) {

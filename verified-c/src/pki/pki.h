@@ -24,6 +24,8 @@ typedef struct pki_request {
 } pki_request;
 
 looma_status pki_issue(pki_credential *credential, const pki_request *request);
+/* From files in any form that looma_identity_load reads. */
+looma_status pki_load(pki_credential *credential, const char *key_path, const char *chain_path);
 void pki_free(pki_credential *credential);
 
 looma_status pki_identity(looma_identity **identity, const pki_credential *credential);

@@ -9,10 +9,8 @@
 #include <string.h>
 
 static const char *const descriptions[] = {
-    [LOOMA_ITEM_CERTIFICATE] = "certificate",
-    [LOOMA_ITEM_PRIVATE_KEY] = "private key",
-    [LOOMA_ITEM_ENCRYPTED_KEY] = "private key",
-    [LOOMA_ITEM_PUBLIC_KEY] = "public key",
+    [LOOMA_ITEM_CERTIFICATE] = "certificate",     [LOOMA_ITEM_PRIVATE_KEY] = "private key",
+    [LOOMA_ITEM_ENCRYPTED_KEY] = "private key",   [LOOMA_ITEM_PUBLIC_KEY] = "public key",
     [LOOMA_ITEM_REQUEST] = "certificate request",
 };
 
@@ -172,8 +170,7 @@ static looma_status explain_absence(const search *s) {
   for (size_t kind = 0; kind < LOOMA_ITEM_OTHER; kind++) {
     if (s->seen[kind]) {
       return LOOMA_FAIL(LOOMA_ERROR_INPUT, "%s holds a %s, not a %s%s", s->name, descriptions[kind],
-                        wanted,
-                        kind < LOOMA_ITEM_PUBLIC_KEY ? "; are the arguments swapped?" : "");
+                        wanted, kind < LOOMA_ITEM_PUBLIC_KEY ? "; are the arguments swapped?" : "");
     }
   }
   return LOOMA_FAIL(LOOMA_ERROR_INPUT, "%s holds no %s in PEM or DER", s->name, wanted);

@@ -93,7 +93,8 @@ looma_status looma_cache_remember(looma_cache *cache, looma_known_batch **batch,
     return LOOMA_FAIL_MEMORY();
   }
   memcpy(made->header, header.data, header.length);
-  looma_open_batch(&made->batch, looma_backend_current(), (looma_span){made->header, header.length});
+  looma_open_batch(&made->batch, looma_backend_current(),
+                   (looma_span){made->header, header.length});
   looma_put(looma_put(made->key, owner->id, sizeof owner->id), opened.id, sizeof opened.id);
   made->owner = owner;
   atomic_init(&made->references, 1);

@@ -30,7 +30,8 @@ static looma_status fill(looma_identity *identity, looma_bundle key, looma_bundl
 
   const looma_public_key *ours = &identity->key->public_key;
   const looma_public_key *certified = &identity->holder->key;
-  if (ours->scheme != certified->scheme || memcmp(ours->bytes, certified->bytes, ours->length) != 0) {
+  if (ours->scheme != certified->scheme ||
+      memcmp(ours->bytes, certified->bytes, ours->length) != 0) {
     return LOOMA_FAIL(LOOMA_ERROR_INPUT,
                       "%s is not the key of %s (owner " LOOMA_ID_FORMAT "): they do not match%s",
                       key.name, chain.name, LOOMA_ID_ARGUMENTS(identity->holder->owner_id),

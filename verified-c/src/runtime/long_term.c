@@ -21,9 +21,9 @@ typedef struct {
 } algorithm;
 
 #define ML_DSA(level, arc)                                                                         \
-  {LOOMA_SCHEME_ML_DSA_##level,    "\x60\x86\x48\x01\x65\x03\x04\x03" arc,                         \
+  {LOOMA_SCHEME_ML_DSA_##level,     "\x60\x86\x48\x01\x65\x03\x04\x03" arc,                        \
    MLDSA##level##_PUBLIC_KEY_BYTES, MLDSA##level##_PRIVATE_KEY_BYTES,                              \
-   MLDSA##level##_SIGNATURE_BYTES, ml_dsa_##level##_sign_internal,                                 \
+   MLDSA##level##_SIGNATURE_BYTES,  ml_dsa_##level##_sign_internal,                                \
    ml_dsa_##level##_verify}
 
 static const algorithm algorithms[] = {

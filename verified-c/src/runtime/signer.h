@@ -44,8 +44,8 @@ typedef struct {
   uint8_t signer_id[LOOMA_SIGNER_ID_BYTES];
   uint64_t epoch;
 
-  pthread_mutex_t groups_lock; /* adding and removing */
-  atomic_size_t last_group;    /* no slot after it was ever used */
+  pthread_mutex_t groups_lock;          /* adding and removing */
+  atomic_size_t last_group;             /* no slot after it was ever used */
   looma_group groups[LOOMA_MAX_GROUPS]; /* the first is the default group, whatever its state */
 } looma_pool;
 

@@ -111,8 +111,9 @@ static bool ask(X509_STORE_CTX *context, const looma_chain_question *question, b
     return false;
   }
   const char *name = question->name;
-  return name[0] == '\0' || (is_address ? X509_VERIFY_PARAM_set1_ip_asc(parameters, name)
-                                        : X509_VERIFY_PARAM_set1_host(parameters, name, strlen(name)));
+  return name[0] == '\0' ||
+         (is_address ? X509_VERIFY_PARAM_set1_ip_asc(parameters, name)
+                     : X509_VERIFY_PARAM_set1_host(parameters, name, strlen(name)));
 }
 
 /* False unless the path used every certificate sent. One valid certificate could otherwise fill the

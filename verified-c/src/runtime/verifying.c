@@ -116,7 +116,8 @@ static looma_status verify_as_reader(looma_verifier *verifier, const looma_peer 
     return looma_dated_verdict(refusal, "signature", encoded, context.now);
   }
 
-  /* With no long-term check, the header was the cached one, and so the index is inside its marks. */
+  /* With no long-term check, the header was the cached one, and so the index is inside its marks.
+   */
   refusal = LOOMA_LEAVES_NOT_CACHED;
   if (batch != NULL && !check.was_used) {
     refusal = looma_cache_mark(batch, signature->index);
