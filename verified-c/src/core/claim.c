@@ -2,13 +2,18 @@
 
 /* Not an atomic add: that would count on past the end, and at last wrap round to key 0. */
 bool looma_claim(uint32_t *index, _Atomic uint32_t *used, unsigned height) {
+  uint32_t keys = UINT32_C(1) << height;
   uint32_t next = atomic_load(used);
-  while (next < UINT32_C(1) << height) {
-    if (atomic_compare_exchange_strong(used, &next, next + 1)) {
-      *index = next;
-      return true;
+  /* clang-format off */
+  while (next < keys)
+    LOOMA_INVARIANT(next <= *used && *used <= keys) LOOMA_DECREASES(keys - next)
+  {
+      /* clang-format on */
+      if (atomic_compare_exchange_strong(used, &next, next + 1)) {
+        *index = next;
+        return true;
+      }
     }
-  }
   return false;
 }
 

@@ -16,6 +16,7 @@ bool looma_claim(uint32_t *index, _Atomic uint32_t *used, unsigned height)
   LOOMA_REQUIRES(height <= LOOMA_MAX_HEIGHT)
   LOOMA_WRITES(index, sizeof *index)
   LOOMA_WRITES(used, sizeof *used)
+  LOOMA_REQUIRES(*used <= 1U << height)
   LOOMA_ENSURES(!LOOMA_RESULT || *index < 1U << height);
 
 /* Takes all the keys that are left, to retire a batch. Returns the first of them, which is also

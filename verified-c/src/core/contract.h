@@ -15,7 +15,7 @@
 #define LOOMA_WRITES(pointer, size)                                                                \
   LOOMA_REQUIRES(LOOMA_WRITABLE(pointer, size)) LOOMA_ASSIGNS(LOOMA_BYTES(pointer, size))
 
-/* Between a loop's head and its body. */
+/* Between a loop's head and its body, with clang-format off: it would add braces before them. */
 #define LOOMA_INVARIANT(...) __CPROVER_loop_invariant(__VA_ARGS__)
 #define LOOMA_DECREASES(...) __CPROVER_decreases(__VA_ARGS__)
 

@@ -19,8 +19,11 @@ looma_refusal looma_check_chain_syntax(looma_span chain) {
     return LOOMA_EMPTY_FIELD;
   }
   size_t at = 0;
-  while (at < chain.length) {
-    LOOMA_ASSIGNS(at) LOOMA_INVARIANT(at <= chain.length) LOOMA_DECREASES(chain.length - at) {
+  /* clang-format off */
+  while (at < chain.length)
+    LOOMA_ASSIGNS(at) LOOMA_INVARIANT(at <= chain.length) LOOMA_DECREASES(chain.length - at)
+  {
+      /* clang-format on */
       looma_span rest = {chain.data + at, chain.length - at};
       looma_span certificate;
       if (!looma_next_certificate(&certificate, &rest)) {
@@ -31,7 +34,6 @@ looma_refusal looma_check_chain_syntax(looma_span chain) {
       }
       at = chain.length - rest.length;
     }
-  }
   return LOOMA_ACCEPTED;
 }
 

@@ -3,14 +3,16 @@
 #include "core/wots.h"
 
 const looma_params *looma_check_scheme(const looma_negotiation *negotiation) {
-  for (size_t i = 0; i < negotiation->count; i++) {
-    LOOMA_ASSIGNS(i)
-    LOOMA_INVARIANT(i <= negotiation->count) LOOMA_DECREASES(negotiation->count - i) {
+  size_t count = negotiation->count;
+  /* clang-format off */
+  for (size_t i = 0; i < count; i++)
+    LOOMA_ASSIGNS(i) LOOMA_INVARIANT(i <= count) LOOMA_DECREASES(count - i)
+  {
+      /* clang-format on */
       if (negotiation->offered[i] == negotiation->scheme) {
         return looma_params_of_suite(negotiation->scheme);
       }
     }
-  }
   return NULL;
 }
 
