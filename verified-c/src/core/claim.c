@@ -8,12 +8,12 @@ bool looma_claim(uint32_t *index, _Atomic uint32_t *used, unsigned height) {
   while (next < keys)
     LOOMA_INVARIANT(next <= *used && *used <= keys) LOOMA_DECREASES(keys - next)
   {
-      /* clang-format on */
-      if (atomic_compare_exchange_strong(used, &next, next + 1)) {
-        *index = next;
-        return true;
-      }
+    if (atomic_compare_exchange_strong(used, &next, next + 1)) {
+      *index = next;
+      return true;
     }
+  }
+  /* clang-format on */
   return false;
 }
 

@@ -23,17 +23,17 @@ looma_refusal looma_check_chain_syntax(looma_span chain) {
   while (at < chain.length)
     LOOMA_ASSIGNS(at) LOOMA_INVARIANT(at <= chain.length) LOOMA_DECREASES(chain.length - at)
   {
-      /* clang-format on */
-      looma_span rest = {chain.data + at, chain.length - at};
-      looma_span certificate;
-      if (!looma_next_certificate(&certificate, &rest)) {
-        return LOOMA_TRUNCATED;
-      }
-      if (certificate.length == 0) {
-        return LOOMA_EMPTY_FIELD;
-      }
-      at = chain.length - rest.length;
+    looma_span rest = {chain.data + at, chain.length - at};
+    looma_span certificate;
+    if (!looma_next_certificate(&certificate, &rest)) {
+      return LOOMA_TRUNCATED;
     }
+    if (certificate.length == 0) {
+      return LOOMA_EMPTY_FIELD;
+    }
+    at = chain.length - rest.length;
+  }
+  /* clang-format on */
   return LOOMA_ACCEPTED;
 }
 

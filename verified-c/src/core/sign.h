@@ -29,10 +29,9 @@ typedef struct {
 /* The length of a signature. It is the same for every key of a batch. */
 #define LOOMA_SIGNED_BYTES(batch, sig_lt, type)                                                    \
   (LOOMA_HIT_BYTES((batch)->header.params) +                                                       \
-   ((type) == LOOMA_HYBRID_HIT                                                                     \
-        ? 0                                                                                        \
-        : 6 + (batch)->encoded.length + (batch)->header.height * (batch)->header.params->n +       \
-              (sig_lt).length))
+   ((type) != LOOMA_HYBRID_HIT) *                                                                  \
+       (6 + (batch)->encoded.length + (batch)->header.height * (batch)->header.params->n +         \
+        (sig_lt).length))
 
 /* clang-format off */
 

@@ -23,9 +23,8 @@ typedef struct {
 #define LOOMA_HIT_BYTES(p) (58 + (p)->n + LOOMA_WOTS_BYTES(p))
 #define LOOMA_SIGNATURE_BYTES(s)                                                                   \
   (LOOMA_HIT_BYTES((s)->params) +                                                                  \
-   ((s)->type == LOOMA_HYBRID_HIT                                                                  \
-        ? 0                                                                                        \
-        : 6 + (s)->header.length + (s)->auth_path.length + (s)->sig_lt.length))
+   ((s)->type != LOOMA_HYBRID_HIT) *                                                               \
+       (6 + (s)->header.length + (s)->auth_path.length + (s)->sig_lt.length))
 
 /* All but the contents of wots_sig and auth_path. */
 #define LOOMA_SIGNATURE_FRAME_OK(s)                                                                \

@@ -8,11 +8,11 @@ const looma_params *looma_check_scheme(const looma_negotiation *negotiation) {
   for (size_t i = 0; i < count; i++)
     LOOMA_ASSIGNS(i) LOOMA_INVARIANT(i <= count) LOOMA_DECREASES(count - i)
   {
-      /* clang-format on */
-      if (negotiation->offered[i] == negotiation->scheme) {
-        return looma_params_of_suite(negotiation->scheme);
-      }
+    if (negotiation->offered[i] == negotiation->scheme) {
+      return looma_params_of_suite(negotiation->scheme);
     }
+  }
+  /* clang-format on */
   return NULL;
 }
 

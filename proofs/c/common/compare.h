@@ -1,0 +1,134 @@
+/* Comparing the C's results with the spec's, at any length, without a loop.
+ *
+ * `watched` is one arbitrary position. A claim about the byte there holds for every byte, because
+ * the proof covers every choice of it. */
+#ifndef LOOMA_PROOFS_COMPARE_H
+#define LOOMA_PROOFS_COMPARE_H
+
+#include "core/header.h"
+#include "spec.h"
+
+static uint32_t watched;
+static uint64_t reported[16];
+
+void IMPORT(report, u32 field, u64 value) {
+  reported[field] = value;
+}
+
+static void start(void) {
+  watched = nondet_u32();
+  spec_start();
+}
+
+/* Bytes that both sides read. */
+typedef struct {
+  looma_span span;
+  u32 address;
+} shared;
+
+#define SPEC_SLICE(bytes) (bytes).address, (u32)(bytes).span.length
+
+static shared share(const uint8_t *data, size_t length) {
+  return (shared){{data, length}, spec_input(data, length)};
+}
+
+#define ANY_SHARED(length) share(ANY_BYTES(length), length)
+
+static shared any_shared_up_to(uint32_t limit) {
+  uint32_t length = any_up_to(limit);
+  return ANY_SHARED(length);
+}
+
+/* The suite whose n is `n`. */
+static const looma_params *suite_of(size_t n) {
+  return looma_params_of_suite(n == 32 ? LOOMA_SCHEME_N32_W4 : LOOMA_SCHEME_N16_W4);
+}
+
+#define SAME_BYTES(left, right, size) (watched >= (size) || (left)[watched] == (right)[watched])
+
+/* Whether the C's field and the one that the spec reported are the same part of `whole`. */
+static bool same_part(looma_span part, u32 field, shared whole) {
+  return part.length == reported[field + 1] &&
+         (part.length == 0 ||
+          (reported[field] >= whole.address &&
+           reported[field] - whole.address <= whole.span.length &&
+           part.data == whole.span.data + (reported[field] - whole.address)));
+}
+
+/* An encoder's two outputs. They start unrelated, so a byte that either side skips is seen. */
+static uint8_t *c_out;
+static uint8_t *spec_out;
+static u32 spec_out_address;
+
+static void make_outputs(size_t size) {
+  c_out = ANY_BYTES(size);
+  spec_out = ANY_BYTES(size);
+  spec_out_address = spec_output(spec_out, size);
+}
+
+/* A copy into an output moves only the watched byte, which is enough as long as no encoder reads
+ * its output back. Any other copy is done in full, and must be short. */
+#ifndef LONGEST_COPY
+#define LONGEST_COPY 32
+#endif
+#ifndef LONGEST_FILL
+#define LONGEST_FILL 32
+#endif
+
+static void copy_watched(uint8_t *out, size_t at, const uint8_t *from, size_t size) {
+  if (at <= watched && watched - at < size) {
+    out[watched] = from[watched - at];
+  }
+}
+
+static void copy_short(uint8_t *to, const uint8_t *from, size_t size) {
+  CHECK(size <= LONGEST_COPY, "a copy outside the outputs is short");
+  for (size_t i = 0; i < LONGEST_COPY; i++) {
+    if (i < size) {
+      to[i] = from[i];
+    }
+  }
+}
+
+void *stub_memcpy(void *to, const void *from, size_t size) {
+  CHECK(__CPROVER_w_ok(to, size) && __CPROVER_r_ok(from, size), "memcpy stays inside objects");
+  if (__CPROVER_same_object(to, c_out)) {
+    copy_watched(c_out, __CPROVER_POINTER_OFFSET(to), from, size);
+  } else {
+    copy_short(to, from, size);
+  }
+  return to;
+}
+
+void stub_spec_copy(u32 to, u32 from, u32 size) {
+  if (size == 0) {
+    return;
+  }
+  const u8 *source = spec_reads(from, size);
+  CHECK(WASM_MAPPED((u64)to, size), "the spec copies into an object");
+  CHECK(to <= from || to - from >= size, "the spec's copy can run forwards");
+  if (to < WASM_WINDOW) {
+    copy_short(wasm_memory + to, source, size);
+  } else {
+    CHECK(WASM_WINDOW_OF(to) == WASM_WINDOW_OF(spec_out_address), "the spec copies to its output");
+    copy_watched(spec_out, WASM_OFFSET_OF(to), source, size);
+  }
+}
+
+void stub_spec_fill(u32 to, u32 value, u32 size) {
+  CHECK(size <= LONGEST_FILL, "a fill is short");
+  CHECK(size == 0 || WASM_MAPPED((u64)to, size), "the spec fills an object");
+  for (u32 i = 0; i < LONGEST_FILL; i++) {
+    if (i < size) {
+      spec_store8(to + i, (u8)value);
+    }
+  }
+}
+
+#define CHECK_OUTPUTS(c_length, spec_length)                                                       \
+  do {                                                                                             \
+    CHECK((c_length) == (spec_length), "the output has the spec's length");                        \
+    CHECK(SAME_BYTES(c_out, spec_out, c_length), "the output has the spec's bytes");               \
+  } while (0)
+
+#endif

@@ -1,0 +1,39 @@
+//! How values cross between a harness and the spec.
+
+use crate::params::Suite;
+use crate::refusal::Refusal;
+use crate::signature::SignatureType;
+
+#[link(wasm_import_module = "env")]
+unsafe extern "C" {
+    /// Hands the harness field number `field` of a result.
+    pub safe fn report(field: u32, value: u64);
+}
+
+/// A borrowed field, as its address and its length.
+pub fn report_slice(field: u32, bytes: &[u8]) {
+    report(field, bytes.as_ptr() as u64);
+    report(field + 1, bytes.len() as u64);
+}
+
+/// A refusal's number, or 0.
+pub fn code<T>(result: Result<T, Refusal>) -> u32 {
+    result.map_or_else(|refusal| refusal as u32, |_| 0)
+}
+
+pub fn array<const N: usize>(address: *const u8) -> [u8; N] {
+    crate::input(address, N).try_into().unwrap()
+}
+
+pub fn suite(scheme: u32) -> Suite {
+    Suite::from_scheme(scheme as u16).unwrap()
+}
+
+pub fn kind(code: u32) -> SignatureType {
+    SignatureType::from_code(code as u8).unwrap()
+}
+
+pub fn purpose(code: u32) -> crate::digest::Purpose {
+    use crate::digest::Purpose::{Application, Tls};
+    if code == Tls as u32 { Tls } else { Application }
+}

@@ -1,0 +1,68 @@
+#ifndef N
+#define N 32
+#endif
+#include "compare.h"
+
+void equal_encode_header(void) {
+  start();
+  shared owner_id = ANY_SHARED(LOOMA_OWNER_ID_BYTES);
+  shared group_id = any_shared_up_to(LOOMA_GROUP_ID_MAX_BYTES);
+  shared signer_id = ANY_SHARED(LOOMA_SIGNER_ID_BYTES);
+  shared pk_seed = ANY_SHARED(LOOMA_MAX_N);
+  shared root = ANY_SHARED(LOOMA_MAX_N);
+  looma_header header = {suite_of(N),       any_up_to(LOOMA_MAX_HEIGHT),
+                         owner_id.span.data, group_id.span,
+                         signer_id.span.data, nondet_u64(),
+                         nondet_u64(),       nondet_u64(),
+                         pk_seed.span.data,  root.span.data};
+  make_outputs(LOOMA_MAX_HEADER_BYTES);
+
+  size_t length = looma_encode_header(c_out, &header);
+  u32 expected = SPEC(encode_header, spec_out_address, LOOMA_MAX_HEADER_BYTES, header.params->suite,
+                      header.height, owner_id.address, SPEC_SLICE(group_id), signer_id.address,
+                      header.epoch, header.valid_from, header.valid_to, pk_seed.address, root.address);
+  CHECK_OUTPUTS(length, expected);
+  REACHABLE(group_id.span.length == LOOMA_GROUP_ID_MAX_BYTES);
+}
+
+static bool has_reported_byte(const uint8_t *bytes, size_t size, u32 field) {
+  return reported[field] == (watched < size ? bytes[watched] : 0);
+}
+
+void equal_decode_header(void) {
+  start();
+  /* The input has any length, but only its start exists: neither side may look further. */
+  shared bytes = ANY_SHARED(37 + UINT8_MAX);
+  bytes.span.length = nondet_u32() / 2;
+  looma_header header;
+
+  looma_refusal refusal = looma_decode_header(&header, bytes.span);
+  CHECK(refusal == SPEC(decode_header, SPEC_SLICE(bytes), watched), "the verdict is the spec's");
+  if (refusal == LOOMA_ACCEPTED) {
+    size_t n = header.params->n;
+    CHECK(header.params->suite == reported[0] && header.height == reported[1],
+          "the suite and height are the spec's");
+    CHECK(has_reported_byte(header.owner_id, LOOMA_OWNER_ID_BYTES, 2) &&
+              same_part(header.group_id, 3, bytes) &&
+              has_reported_byte(header.signer_id, LOOMA_SIGNER_ID_BYTES, 5),
+          "the ids are the spec's");
+    CHECK(header.epoch == reported[6] && header.valid_from == reported[7] &&
+              header.valid_to == reported[8],
+          "the epoch and times are the spec's");
+    CHECK(has_reported_byte(header.pk_seed, n, 9) && has_reported_byte(header.root, n, 10),
+          "the seed and root are the spec's");
+  }
+  REACHABLE(refusal == LOOMA_ACCEPTED);
+}
+
+void equal_batch_message(void) {
+  start();
+  shared header = any_shared_up_to(LOOMA_MAX_HEADER_BYTES);
+  make_outputs(LOOMA_MAX_BATCH_MESSAGE_BYTES);
+
+  size_t length = looma_batch_message(c_out, header.span);
+  u32 expected =
+      SPEC(batch_message, spec_out_address, LOOMA_MAX_BATCH_MESSAGE_BYTES, SPEC_SLICE(header));
+  CHECK_OUTPUTS(length, expected);
+  REACHABLE(length == LOOMA_MAX_BATCH_MESSAGE_BYTES);
+}

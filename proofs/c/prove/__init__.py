@@ -1,0 +1,1 @@
+"""Runs the CBMC proofs of the C core. README.md, one folder up, describes them."""

@@ -1,0 +1,45 @@
+"""Compiles the Rust spec to WebAssembly, and that to C which CBMC can read."""
+
+import re
+
+from .manifest import Proof
+from .tools import Job, ToolError
+
+# wasm2c's fixed prelude ends with this macro. common/wasm.h takes the prelude's place.
+PRELUDE_END = re.compile(r"__attribute__\(\(weak\)\) void func\(.*?#endif\n", re.S)
+REFLECTION = re.compile(r"^wasm_rt_func_type_t wasm2c_spec_get_func_type.*?^}", re.S | re.M)
+
+
+def build(job: Job, proof: Proof) -> None:
+    """Leaves compiled_spec.h and compiled_spec.inc in the job's folder."""
+    wasm, raw = job.folder / "spec.wasm", job.folder / "compiled_spec.c"
+    options = [
+        "opt-level=3",
+        "lto",
+        "codegen-units=1",
+        "panic=abort",
+        "overflow-checks=on",
+        "strip=debuginfo",
+        "link-arg=--threads=1",
+        "link-arg=--export=__heap_base",
+        f"link-arg=-zstack-size={proof.stack}",
+    ]
+    job.run(
+        "rustc",
+        *("rustc", "--edition=2024", "--target=wasm32-unknown-unknown", "--crate-type=cdylib"),
+        *("--cap-lints=allow", "--crate-name=bridge", proof.folder / proof.bridge, "-o", wasm),
+        *(f"-C{option}" for option in options),
+        *proof.rustc,
+    )
+    job.run("wasm2c", "wasm2c", "--module-name=spec", wasm, "-o", raw)
+    text = raw.read_text()
+    prelude = PRELUDE_END.search(text)
+    memory = re.search(r"heap_base = (\d+)u;", text)
+    if prelude is None or memory is None:
+        raise ToolError(f"{raw} does not have the layout of the pinned wasm2c")
+    body = REFLECTION.sub("", text[prelude.end() :])
+    # The suffix only chooses among wasm2c's own ways of checking bounds.
+    body = body.replace("_default32(", "(")
+    raw.with_suffix(".inc").write_text(body)
+    with raw.with_suffix(".h").open("a") as header:
+        header.write(f"#define WASM_MEMORY_SIZE {memory[1]}\n")

@@ -1,0 +1,30 @@
+# The CBMC proofs of the C core. ONLY=name runs those whose name starts so; PROOF_JOBS at a time.
+
+PROOF_JOBS ?= 2
+PROVERS := $(PINNED)/proofs/c/provers.conda.json $(PINNED)/proofs/c/cbmc.debian.toml
+PROVE := PYTHONPATH=proofs/c $(PYTHON) -m prove --jobs $(PROOF_JOBS)
+
+$(PINNED)/proofs/c/cbmc.debian.toml: proofs/c/cbmc.debian.toml | $(SETUP_TOOLS)
+	@PYTHONPATH=.tools:proofs/c $(PYTHON) -m prove.install $<
+	@mkdir -p $(@D) && touch $@
+
+.PHONY: proofs-c proof-mutants-c soundness-table lint-proofs-c format-proofs-c
+
+proofs-c: $(PROVERS)
+	@$(PROVE) $(ONLY)
+
+proof-mutants-c: $(PROVERS)
+	@$(PROVE) --mutants $(ONLY)
+
+soundness-table: $(PROVERS)
+	@$(PROVE) --table
+
+BRIDGES := $(wildcard proofs/c/*/*.rs)
+
+lint-proofs-c: $(SETUP_TOOLS) $(LINT_TOOLS)
+	MYPYPATH=.tools $(MYPY) proofs/c/prove
+	rustfmt --edition 2024 --check $(BRIDGES)
+
+FORMATS += format-proofs-c
+format-proofs-c:
+	rustfmt --edition 2024 $(BRIDGES)
