@@ -6,8 +6,11 @@ ifdef SHIM
 INTEROP_SHIMS :=
 INTEROP_SUBJECTS := --shim 'shim=$(SHIM)'
 else
-INTEROP_SHIMS :=
-INTEROP_SUBJECTS := --python --no-skips --timeout 120
+INTEROP_SHIMS := $(addprefix $(OUT)/bin/,looma-shim looma-shim-openssl)
+INTEROP_SUBJECTS := --shim c=$(OUT)/bin/looma-shim --shim c-openssl=$(OUT)/bin/looma-shim-openssl \
+  --python --no-skips --timeout 120
+# Unpatched Picotls cannot extend CertificateRequest. Any other skip is a failure.
+INTEROP_SUBJECTS += --except '*/hint-in-certificate-request/*,server=c*'
 endif
 
 .PHONY: interop test-interop-runner lint-interop

@@ -14,6 +14,7 @@ from looma_interop.runner.relay import Link
 
 SCRIPTS = Scripts("recovery")
 _CLAUSE = "recovery"
+_LOOKS_PROTECTED = plaintext_record(Content.APPLICATION_DATA, bytes(32))
 _UNANSWERED = {"data sent": YES, "data echoed": NO}
 
 
@@ -22,9 +23,9 @@ def _hang_up(channel: Channel) -> None:
     channel.socket.shutdown(socket.SHUT_WR)
 
 
-def _forge_alert(channel: Channel) -> None:
+def _forge_alert(following: bytes, channel: Channel) -> None:
     """What anyone on the path can do, after the server has acted on the data."""
-    channel.queue_raw(plaintext_record(Content.ALERT, encode_alert(BAD_OFFLINE_SIG)))
+    channel.queue_raw(plaintext_record(Content.ALERT, encode_alert(BAD_OFFLINE_SIG)) + following)
     _hang_up(channel)
 
 
@@ -36,12 +37,13 @@ def _send_alert(alert: Alert, channel: Channel) -> None:
 def _data_is_not_sent_again(ending: Callable[[Channel], None], link: Link, duel: Duel) -> None:
     duel.share_batches()
     duel.conduct.endings = [ending]
-    first = {**_UNANSWERED, "client signature": HIT}
+    first = {**_UNANSWERED, "client signature": HIT, "key log opens every record": (YES, NO)}
     duel.scene.exchange(first, link=link, further={"data sent": NO})
 
 
 for _name, _ending, _link in (
-    ("forged-plaintext-alert", _forge_alert, Link()),
+    ("forged-plaintext-alert", partial(_forge_alert, b""), Link()),
+    ("forged-plaintext-alert-and-a-record", partial(_forge_alert, _LOOKS_PROTECTED), Link()),
     ("end-of-stream", _hang_up, Link()),
     ("reset", _hang_up, Link(reset_client=True)),
     ("handshake-failure", partial(_send_alert, Alert.HANDSHAKE_FAILURE), Link()),
@@ -85,8 +87,7 @@ def _(duel: Duel) -> None:
 
 @SCRIPTS.add("injected-record-is-not-bad-offline-sig", _CLAUSE, only=SERVER)
 def _(duel: Duel) -> None:
-    junk = plaintext_record(Content.APPLICATION_DATA, bytes(32))
-    duel.conduct.endings = [lambda channel: channel.queue_raw(junk)]
+    duel.conduct.endings = [lambda channel: channel.queue_raw(_LOOKS_PROTECTED)]
     alerts = ("bad_record_mac from the server", "none")
     open_facts = {"alert": alerts, "server's answer": ("ok", "refused")}
     duel.expect_success(more={**open_facts, "key log opens every record": NO})
