@@ -3,7 +3,6 @@
 #ifndef LOOMA_RUNTIME_VERIFIER_H
 #define LOOMA_RUNTIME_VERIFIER_H
 
-#include "core/digest.h"
 #include "runtime/cache.h"
 
 #define LOOMA_FORBIDDEN_BATCHES 64
@@ -43,10 +42,5 @@ struct looma_verifier {
 static inline uint64_t looma_verifier_now(const looma_verifier *verifier) {
   return verifier->clock(verifier->clock_context);
 }
-
-/* Steps 3 to 6. */
-looma_status looma_verify_for(looma_verifier *verifier, const looma_peer *peer,
-                              looma_purpose purpose, looma_span message,
-                              const looma_signature *signature);
 
 #endif

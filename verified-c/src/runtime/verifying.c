@@ -135,9 +135,10 @@ static looma_status verify_as_reader(looma_verifier *verifier, const looma_peer 
   return LOOMA_OK;
 }
 
-looma_status looma_verify_for(looma_verifier *verifier, const looma_peer *peer,
-                              looma_purpose purpose, looma_span message,
-                              const looma_signature *signature) {
+/* Steps 3 to 6. */
+static looma_status verify_for(looma_verifier *verifier, const looma_peer *peer,
+                               looma_purpose purpose, looma_span message,
+                               const looma_signature *signature) {
   unsigned ticket = looma_grace_enter(&verifier->cache.grace);
   looma_status status = verify_as_reader(verifier, peer, purpose, message, signature);
   looma_grace_leave(&verifier->cache.grace, ticket);
@@ -159,7 +160,7 @@ looma_status looma_verify(looma_verifier *verifier, const looma_peer *peer, loom
   looma_signature decoded;
   LOOMA_TRY(counted(verifier, looma_decode_either_suite(&decoded, signature)));
   return counted(verifier,
-                 looma_verify_for(verifier, peer, LOOMA_PURPOSE_APPLICATION, message, &decoded));
+                 verify_for(verifier, peer, LOOMA_PURPOSE_APPLICATION, message, &decoded));
 }
 
 static looma_status verify_plain(looma_verifier *verifier, const looma_peer *peer, uint16_t scheme,
@@ -191,7 +192,7 @@ looma_status looma_verify_handshake(looma_verifier *verifier, const looma_peer *
   if (syntax != LOOMA_ACCEPTED) {
     return counted(verifier, looma_verdict(syntax, "signature"));
   }
-  return counted(verifier, looma_verify_for(verifier, peer, LOOMA_PURPOSE_TLS, input, &decoded));
+  return counted(verifier, verify_for(verifier, peer, LOOMA_PURPOSE_TLS, input, &decoded));
 }
 
 bool looma_verifies_fast(looma_verifier *verifier, const looma_peer *peer, looma_span signature) {
