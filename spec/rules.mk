@@ -6,6 +6,7 @@ SPEC_MANIFEST := --manifest-path spec/Cargo.toml
 SPEC_CARGO_FLAGS := $(SPEC_MANIFEST) --locked --quiet --target-dir $(SPEC_TARGET)
 SPEC_RUST_FILES := $(shell find spec -name '*.rs' -o -name 'Cargo.*')
 SPEC_VECTORS := build/bin/looma-spec-vectors
+SPEC_TRACES := build/bin/looma-spec-traces
 
 # One build makes every program, so that their dependencies are compiled once.
 $(SPEC_TARGET)/built: $(SPEC_RUST_FILES)

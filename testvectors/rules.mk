@@ -6,8 +6,9 @@ CHECK_VECTORS := PYTHONPATH=interop/src $(PYTHON3) -m looma_interop.vectors
 
 .PHONY: vectors check-vectors test-vectors
 
-vectors: $(SPEC_VECTORS) ## Generate testvectors/ from the spec
+vectors: $(SPEC_VECTORS) $(SPEC_TRACES) ## Generate testvectors/ from the spec
 	$(SPEC_VECTORS) generate testvectors/v1
+	$(SPEC_TRACES) testvectors/traces
 
 TESTS += check-vectors
 check-vectors: $(C_VECTOR_DRIVER) ## Run the vectors on the C library, with each hash back end
@@ -18,5 +19,5 @@ check-vectors: $(C_VECTOR_DRIVER) ## Run the vectors on the C library, with each
 	done
 
 TESTS += test-vectors
-test-vectors: $(SPEC_VECTORS) $(C_VECTOR_DRIVER) $(TEST_TOOLS)
+test-vectors: $(SPEC_VECTORS) $(SPEC_TRACES) $(C_VECTOR_DRIVER) $(TEST_TOOLS)
 	CARGO="$(CARGO)" PYTHONPATH=interop/src $(PYTEST) testvectors/tests

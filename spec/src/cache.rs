@@ -8,9 +8,7 @@ use alloc::vec::Vec;
 
 use crate::crypto::Crypto;
 use crate::header::{BatchId, Header, OwnerId, batch_id};
-use crate::hint::{
-    BITS_PER_BATCH, Hint, MAX_BLOOM_BYTES, PROBES, bloom_insert, encode_hint, hint_bytes,
-};
+use crate::hint::{BITS_PER_BATCH, MAX_BLOOM_BYTES, PROBES, bloom_insert};
 use crate::params::MAX_HEIGHT;
 use crate::record::{check_record, decode_record};
 use crate::refusal::Refusal;
@@ -146,21 +144,22 @@ impl Cache {
         Ok(signature.kind)
     }
 
-    /// The encoded hint for the unexpired batches whose leaves are cached: those of `only`, or of
-    /// every owner. Which to leave out of a full filter is a sender's choice; here, the oldest.
-    pub fn hint<C: Crypto>(&self, owner_id_s: &[u8], only: Option<&OwnerId>, now: u64) -> Vec<u8> {
+    /// The filter of the unexpired batches whose leaves are cached and that `advertise` picks.
+    /// Which to leave out of a full filter is a sender's choice; here, those known longest.
+    pub fn bloom<C: Crypto>(
+        &self,
+        now: u64,
+        advertise: impl Fn(&OwnerId, &BatchId) -> bool,
+    ) -> Vec<u8> {
         let advertised: Vec<&Entry> = (self.entries.iter().rev())
             .filter(|entry| entry.leaves.is_some() && now < entry.valid_to)
-            .filter(|entry| only.is_none_or(|owner_id| entry.owner_id == *owner_id))
+            .filter(|entry| advertise(&entry.owner_id, &entry.batch_id))
             .take(8 * MAX_BLOOM_BYTES / BITS_PER_BATCH)
             .collect();
         let mut bloom = vec![0; (advertised.len() * BITS_PER_BATCH).div_ceil(8)];
         for entry in advertised {
             bloom_insert::<C>(&mut bloom, PROBES, &entry.batch_id);
         }
-        let hint = Hint { owner_id_s, bloom: &bloom, k: PROBES };
-        let mut out = vec![0; hint_bytes(&hint)];
-        encode_hint(&mut out, &hint);
-        out
+        bloom
     }
 }

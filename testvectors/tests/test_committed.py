@@ -28,6 +28,11 @@ def test_vectors_are_not_stale(tmp_path):
     assert_same_files(COMMITTED, tmp_path)
 
 
+def test_traces_are_not_stale(tmp_path):
+    subprocess.run(["build/bin/looma-spec-traces", tmp_path], check=True)
+    assert_same_files(Path("testvectors/traces"), tmp_path)
+
+
 def test_vectors_follow_the_schema():
     validator = jsonschema.Draft202012Validator(json.loads(SCHEMA.read_bytes()))
     validator.check_schema(validator.schema)
@@ -52,7 +57,7 @@ def test_every_refusal_of_the_spec_is_in_the_schema_and_has_a_case_of_its_own():
 
 def test_manual_lists_every_operation_with_its_values():
     rows = re.findall(r"^\| `(\w+)` \|(.*)", Path("docs/vectors.md").read_text(), re.MULTILINE)
-    documented = {op: set(re.findall(r"\w+", row)) for op, row in rows if op in OPERATIONS}
+    documented = {op: set(re.findall(r"\w+", row)) for op, row in reversed(rows)}
     steps = [step for file in load([COMMITTED]) for case in file.cases for step in case.steps]
     assert {step.op for step in steps} == OPERATIONS
     for step in steps:

@@ -103,12 +103,12 @@ pub fn validate(chain: &[&[u8]], root: &[u8], now: u64, usage: Usage) -> Result<
 }
 
 /// The `certified_key` of an encoded key record, if its chain validates.
-pub fn record_key(record: &[u8], root: &[u8], now: u64) -> Option<Vec<u8>> {
+pub fn record_key(record: &[u8], root: &[u8], now: u64, usage: Usage) -> Option<Vec<u8>> {
     let mut rest = decode_record(record).ok()?.0.chain;
     let mut chain = Vec::new();
     while let Ok((certificate, after)) = take_vector(rest, 3) {
         chain.push(certificate);
         rest = after;
     }
-    validate(&chain, root, now, Usage::Any).ok()
+    validate(&chain, root, now, usage).ok()
 }

@@ -54,7 +54,7 @@ impl Verifier {
 
     pub fn add_record(&mut self, request: &Request) -> Result<Reply> {
         let (now, bytes) = (request.int("now", u64::MAX)?, request.bytes("record")?);
-        let key = record_key(&bytes, &self.ca, now);
+        let key = record_key(&bytes, &self.ca, now, Usage::Any);
         let added =
             self.cache.add_record::<Libcrux>(&bytes, key.as_deref(), now, self.max_lifetime);
         let oracle = record_oracle(&bytes, key.is_some());
