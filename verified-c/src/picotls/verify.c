@@ -26,7 +26,7 @@ static void prepare_retry(looma_picotls_connection *connection, const pending *s
   uint8_t batch_id[LOOMA_BATCH_ID_BYTES];
   uint32_t index = 0;
   if (looma_signature_key_id(signature, batch_id, &index) == LOOMA_OK) {
-    (void)index;
+    looma_verifier_forbid_hits(adapter->verifier, state->peer, batch_id);
   }
   connection->should_retry = true;
   looma_picotls_tally(adapter, LOOMA_PICOTLS_RETRIES);

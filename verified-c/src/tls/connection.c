@@ -179,13 +179,18 @@ static bool retry(tls_connection *connection) {
          (!connection->write_closed || send_close_notify(connection));
 }
 
-bool tls_connect(tls_connection *connection, tls_context *context, const char *address,
-                 const char *server_name) {
-  init(connection, context, -1);
+bool tls_connect_socket(tls_connection *connection, tls_context *context, int fd,
+                        const char *address, const char *server_name) {
+  init(connection, context, fd);
   connection->address = address;
   connection->server_name = server_name;
   connection->can_resend = true;
-  return dial(connection, context->mode) || retry(connection);
+  return (fd < 0 ? dial : start)(connection, context->mode) || retry(connection);
+}
+
+bool tls_connect(tls_connection *connection, tls_context *context, const char *address,
+                 const char *server_name) {
+  return tls_connect_socket(connection, context, -1, address, server_name);
 }
 
 bool tls_accept(tls_connection *connection, tls_context *context, int fd) {

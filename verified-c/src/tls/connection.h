@@ -31,6 +31,9 @@ typedef struct tls_connection {
  * read, and the server's verdict on it comes with the first read. */
 bool tls_connect(tls_connection *connection, tls_context *context, const char *address,
                  const char *server_name);
+/* The same, on a socket that tcp_connect has just given for `address`. */
+bool tls_connect_socket(tls_connection *connection, tls_context *context, int fd,
+                        const char *address, const char *server_name);
 
 /* Takes over the non-blocking socket `fd`, and returns once the client's Finished is verified. */
 bool tls_accept(tls_connection *connection, tls_context *context, int fd);
