@@ -184,19 +184,6 @@ impl Channel {
         self.read_with(keys)
     }
 
-    /// Follows the peer's KeyUpdate. Section 4.6.3.
-    pub fn key_update(&mut self, body: &[u8]) -> Checked {
-        ensure(body.len() == 1, Alert::DECODE_ERROR)?;
-        ensure(body[0] <= 1, Alert::ILLEGAL_PARAMETER)?;
-        let keys = self.reading.as_ref().ok_or(Alert::UNEXPECTED_MESSAGE)?.updated(&mut self.trace);
-        self.read_with(keys)?;
-        if body[0] == 1 {
-            self.send_message(Kind::KeyUpdate, &[0]);
-            self.writing = self.writing.as_ref().map(|keys| keys.updated(&mut self.trace));
-        }
-        Ok(())
-    }
-
     fn next_message(&mut self) -> Checked<Option<Message>> {
         let Some((code, rest)) = self.fragment.split_first() else { return Ok(None) };
         let kind = Kind::from_code(*code)?;

@@ -7,7 +7,6 @@ use crate::authenticate::{Authentication, Signed};
 use crate::channel::{Channel, Event};
 use crate::client::{Client, Target};
 use crate::endpoint::{Endpoint, Entropy, Inputs, Side};
-use crate::message::Kind;
 use crate::record::content::APPLICATION_DATA;
 use crate::schedule::Secret;
 use crate::server::Server;
@@ -145,9 +144,6 @@ impl Connection {
                 }
                 Some(Event::Alert { alert, protected }) => {
                     self.status = Status::Aborted { alert, protected }
-                }
-                Some(Event::Message(message)) if open && message.kind == Kind::KeyUpdate => {
-                    channel.key_update(&message.body)?
                 }
                 Some(Event::Message(message)) => {
                     let done = match &mut self.machine {

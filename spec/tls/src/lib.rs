@@ -2,10 +2,10 @@
 //!
 //! There is no I/O. Bytes go into a [`Connection`] and bytes come out; randomness ([`Entropy`]),
 //! time and certificate validation ([`Inputs`]) are arguments. The steps in [`client`] and
-//! [`server`] have the names of the Tamarin model's rules, and all that Looma adds to TLS is in
+//! [`server`] follow the rules of the Tamarin model, and all that Looma adds to TLS is in
 //! [`authenticate`], [`endpoint`] and [`pool`].
 //!
-//! The cipher suite is `TLS_AES_128_GCM_SHA256`. There is no resumption, early data or
+//! The cipher suite is `TLS_AES_128_GCM_SHA256`. There is no resumption, early data, KeyUpdate or
 //! post-handshake authentication: an offered PSK and a NewSessionTicket are ignored.
 
 #![no_std]

@@ -19,7 +19,6 @@ pub enum Kind {
     CertificateRequest = 13,
     CertificateVerify = 15,
     Finished = 20,
-    KeyUpdate = 24,
     MessageHash = 254,
 }
 
@@ -36,7 +35,6 @@ impl Kind {
             CertificateRequest,
             CertificateVerify,
             Finished,
-            KeyUpdate,
         ];
         all.into_iter().find(|kind| *kind as u8 == code).ok_or(Alert::UNEXPECTED_MESSAGE)
     }
@@ -82,7 +80,7 @@ pub fn encode_codes(width: usize, codes: &[u16]) -> Vec<u8> {
 
 /// One or more 2-byte codes.
 pub fn decode_codes(bytes: &[u8]) -> Checked<Vec<u16>> {
-    ensure(!bytes.is_empty() && bytes.len() % 2 == 0, Alert::DECODE_ERROR)?;
+    ensure(!bytes.is_empty() && bytes.len().is_multiple_of(2), Alert::DECODE_ERROR)?;
     Ok(bytes.chunks(2).map(|two| u16::from_be_bytes([two[0], two[1]])).collect())
 }
 

@@ -32,7 +32,6 @@ pub fn record_header(kind: u8, len: usize) -> Vec<u8> {
 /// The protection of one direction.
 #[derive(Clone, Debug)]
 pub struct Keys {
-    secret: Secret,
     key: [u8; 16],
     iv: [u8; 12],
     sequence: u64,
@@ -42,17 +41,10 @@ impl Keys {
     /// Section 7.3.
     pub fn new(trace: &mut Trace, secret: Secret) -> Keys {
         Keys {
-            secret,
             key: expand(trace, &secret, "key", &[]),
             iv: expand(trace, &secret, "iv", &[]),
             sequence: 0,
         }
-    }
-
-    /// The keys after a KeyUpdate. Section 7.2.
-    pub fn updated(&self, trace: &mut Trace) -> Keys {
-        let secret = expand(trace, &self.secret, "traffic upd", &[]);
-        Keys::new(trace, secret)
     }
 
     /// Section 5.3.

@@ -1,6 +1,5 @@
 """Runs one test on a driver, and finds the first value that differs."""
 
-import os
 from dataclasses import dataclass
 from typing import Literal
 
@@ -28,7 +27,8 @@ class Outcome:
 
 
 def _locate(step: Step, key: str, expected: str, got: str) -> str:
-    at = len(os.path.commonprefix([expected, got])) // 2
+    shorter = min(len(expected), len(got))
+    at = next((i for i in range(shorter) if expected[i] != got[i]), shorter) // 2
     where = f"`{key}` differs at byte {at}"
     start = at - at % 16
     if key in _PARTS:
