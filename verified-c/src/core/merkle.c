@@ -34,23 +34,29 @@ void looma_build_tree(uint8_t *tree, const looma_hasher *hasher, unsigned height
   }
 }
 
-/* Recurses at most LOOMA_MAX_HEIGHT deep. NOLINTNEXTLINE(misc-no-recursion) */
-static void subtree_root(uint8_t *node, const looma_hasher *hasher, const uint8_t *leaves,
-                         unsigned level, uint32_t index) {
+/* NOLINTBEGIN(misc-no-recursion): one level each time, and at most LOOMA_MAX_HEIGHT of them. */
+void looma_node(uint8_t *node, const looma_hasher *hasher, const uint8_t *leaves, unsigned level,
+                uint32_t index) {
   if (level == 0) {
     memcpy(node, leaves + index * hasher->params.n, hasher->params.n);
-    return;
+  } else {
+    looma_inner_node(node, hasher, leaves, level, index);
   }
+}
+
+void looma_inner_node(uint8_t *node, const looma_hasher *hasher, const uint8_t *leaves,
+                      unsigned level, uint32_t index) {
   uint8_t left[LOOMA_MAX_N];
   uint8_t right[LOOMA_MAX_N];
-  subtree_root(left, hasher, leaves, level - 1, 2 * index);
-  subtree_root(right, hasher, leaves, level - 1, 2 * index + 1);
+  looma_node(left, hasher, leaves, level - 1, 2 * index);
+  looma_node(right, hasher, leaves, level - 1, 2 * index + 1);
   looma_parent(node, hasher, level, index, left, right);
 }
+/* NOLINTEND(misc-no-recursion) */
 
 void looma_root_from_leaves(uint8_t *root, const looma_hasher *hasher, const uint8_t *leaves,
                             unsigned height) {
-  subtree_root(root, hasher, leaves, height, 0);
+  looma_node(root, hasher, leaves, height, 0);
 }
 
 void looma_auth_path(uint8_t *path, const looma_params *params, const uint8_t *tree, uint32_t index,

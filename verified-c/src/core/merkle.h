@@ -16,12 +16,27 @@ void looma_parent(uint8_t *node, const looma_hasher *hasher, unsigned level, uin
     LOOMA_READS(left, hasher->params.n) LOOMA_READS(right, hasher->params.n)
         LOOMA_WRITES(node, hasher->params.n);
 
-/* Fills in a tree whose leaves are in place. Algorithm 9. */
+/* Fills in a tree whose leaves are in place. */
 void looma_build_tree(uint8_t *tree, const looma_hasher *hasher, unsigned height)
     LOOMA_REQUIRES(LOOMA_HASHER_OK(hasher) && height <= LOOMA_MAX_HEIGHT)
         LOOMA_WRITES(tree, LOOMA_TREE_BYTES(&hasher->params, height));
 
-/* The same root, without room for the tree. */
+#define LOOMA_NODE_OK(hasher, leaves, level, index)                                                \
+  (LOOMA_HASHER_OK(hasher) && (level) <= LOOMA_MAX_HEIGHT &&                                       \
+   (index) < 1U << (LOOMA_MAX_HEIGHT - (level)) &&                                                 \
+   LOOMA_READABLE(leaves, (((index) + 1U) << (level)) * (hasher)->params.n))
+
+/* One node from the leaves below it, without room for the tree. Algorithm 9. */
+void looma_node(uint8_t *node, const looma_hasher *hasher, const uint8_t *leaves, unsigned level,
+                uint32_t index) LOOMA_REQUIRES(LOOMA_NODE_OK(hasher, leaves, level, index))
+    LOOMA_WRITES(node, hasher->params.n);
+
+/* Its recursive case, set apart so that each of the two can be proved from the other. */
+void looma_inner_node(uint8_t *node, const looma_hasher *hasher, const uint8_t *leaves,
+                      unsigned level, uint32_t index)
+    LOOMA_REQUIRES(level > 0 && LOOMA_NODE_OK(hasher, leaves, level, index))
+        LOOMA_WRITES(node, hasher->params.n);
+
 void looma_root_from_leaves(uint8_t *root, const looma_hasher *hasher, const uint8_t *leaves,
                             unsigned height)
     LOOMA_REQUIRES(LOOMA_HASHER_OK(hasher) && height <= LOOMA_MAX_HEIGHT)

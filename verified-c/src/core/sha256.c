@@ -14,7 +14,9 @@ void looma_sha256_init(looma_sha256_state *sha, const looma_backend *backend) {
                                                       0xa54ff53a, 0x510e527f, 0x9b05688c,
                                                       0x1f83d9ab, 0x5be0cd19};
   sha->backend = backend;
-  memcpy(sha->state, initial, sizeof initial);
+  for (size_t i = 0; i < LOOMA_STATE_WORDS; i++) {
+    sha->state[i] = initial[i];
+  }
   sha->length = 0;
 }
 
