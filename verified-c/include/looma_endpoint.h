@@ -23,7 +23,8 @@ typedef enum looma_endpoint_option {
   LOOMA_ENDPOINT_HOT_GROUPS = 2,     /* peers that may have a group of their own at once: 3 */
   LOOMA_ENDPOINT_HOT_SIGNATURES = 3, /* from one peer in one window make it hot: 1,000 */
   LOOMA_ENDPOINT_WINDOW_MS = 4,      /* 10,000 */
-  LOOMA_ENDPOINT_TIMEOUT_MS = 5      /* for connecting, and for each reply: 10,000 */
+  LOOMA_ENDPOINT_TIMEOUT_MS = 5,     /* for connecting, and for each reply: 10,000 */
+  LOOMA_ENDPOINT_PUBLISH_WAIT_MS = 6 /* how long a new batch waits for its upload: 100 */
 } looma_endpoint_option;
 
 typedef enum looma_endpoint_counter {
