@@ -1,7 +1,7 @@
 # The CBMC proofs of the C core. ONLY=name runs those whose name starts so; PROOF_JOBS at a time.
 
 PROOF_JOBS ?= 2
-PROVERS := $(PINNED)/proofs/c/provers.conda.json $(PINNED)/proofs/c/cbmc.debian.toml
+PROVERS := $(addprefix $(PINNED)/proofs/c/,provers.conda.json cbmc.debian.toml bitwuzla.requirements.txt)
 PROVE := PYTHONPATH=proofs/c $(PYTHON) -m prove --jobs $(PROOF_JOBS)
 
 $(PINNED)/proofs/c/cbmc.debian.toml: proofs/c/cbmc.debian.toml | $(SETUP_TOOLS)

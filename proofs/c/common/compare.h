@@ -105,13 +105,13 @@ void stub_spec_copy(u32 to, u32 from, u32 size) {
     return;
   }
   const u8 *source = spec_reads(from, size);
-  CHECK(WASM_MAPPED((u64)to, size), "the spec copies into an object");
+  u8 *target = spec_writes(to, size);
   CHECK(to <= from || to - from >= size, "the spec's copy can run forwards");
-  if (to < WASM_WINDOW) {
-    copy_short(wasm_memory + to, source, size);
-  } else {
-    CHECK(WASM_WINDOW_OF(to) == WASM_WINDOW_OF(spec_out_address), "the spec copies to its output");
+  if (wasm_write_guess != 0 || to >= WASM_WINDOW) {
+    CHECK(__CPROVER_same_object(target, spec_out), "the spec copies to its output");
     copy_watched(spec_out, WASM_OFFSET_OF(to), source, size);
+  } else {
+    copy_short(target, source, size);
   }
 }
 

@@ -17,6 +17,10 @@ static u8 *wasm_writable[WASM_WINDOWS];
 static u32 wasm_window_size[WASM_WINDOWS];
 static u32 wasm_windows_used;
 
+/* The window that the next access is expected in, or 0 for any. prove/windows.py sets them. */
+static u32 wasm_read_guess;
+static u32 wasm_write_guess;
+
 /* Shows a C object to the spec, and gives its address there. Call it on every path or on none:
  * the addresses then stay constants. */
 static u32 spec_input(const void *object, size_t size) {
@@ -48,8 +52,18 @@ static u32 spec_output(void *object, size_t size) {
    WASM_OFFSET_OF(address) + (size) <=                                                             \
        ((address) < WASM_WINDOW ? WASM_MEMORY_SIZE : wasm_window_size[WASM_WINDOW_OF(address)]))
 
+static u64 wasm_offset_in(u32 window, u64 address, u64 size) {
+  CHECK(WASM_WINDOW_OF(address) == window &&
+            WASM_OFFSET_OF(address) + size <= wasm_window_size[window],
+        "the spec stays inside the guessed window");
+  return WASM_OFFSET_OF(address);
+}
+
 /* The C pointer for `size` bytes, at least one, that the spec reads at `address`. */
 static const u8 *spec_reads(u64 address, u64 size) {
+  if (wasm_read_guess != 0) {
+    return wasm_readable[wasm_read_guess] + wasm_offset_in(wasm_read_guess, address, size);
+  }
   CHECK(WASM_MAPPED(address, size), "the spec reads inside an object");
   if (address < WASM_WINDOW) {
     return wasm_memory + address;
@@ -58,6 +72,10 @@ static const u8 *spec_reads(u64 address, u64 size) {
 }
 
 static u8 *spec_writes(u64 address, u64 size) {
+  if (wasm_write_guess != 0) {
+    CHECK(wasm_writable[wasm_write_guess] != NULL, "the guessed window is an output");
+    return wasm_writable[wasm_write_guess] + wasm_offset_in(wasm_write_guess, address, size);
+  }
   CHECK(WASM_MAPPED(address, size) &&
             (address < WASM_WINDOW || wasm_writable[WASM_WINDOW_OF(address)] != NULL),
         "the spec writes inside an output");

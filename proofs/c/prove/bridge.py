@@ -2,6 +2,7 @@
 
 import re
 
+from . import windows
 from .manifest import Proof
 from .tools import Job, ToolError
 
@@ -40,6 +41,8 @@ def build(job: Job, proof: Proof) -> None:
     body = REFLECTION.sub("", text[prelude.end() :])
     # The suffix only chooses among wasm2c's own ways of checking bounds.
     body = body.replace("_default32(", "(")
+    if proof.guess_windows:
+        body = windows.annotate(body, (proof.folder / proof.bridge).read_text())
     raw.with_suffix(".inc").write_text(body)
     with raw.with_suffix(".h").open("a") as header:
         header.write(f"#define WASM_MEMORY_SIZE {memory[1]}\n")

@@ -12,7 +12,12 @@ HOME = Path("proofs/c")
 SOURCES = Path("verified-c/src")
 OUTPUT = Path("build/proofs/c")
 
-SOLVERS = {"minisat": [], "kissat": ["--external-sat-solver", "kissat"], "z3": ["--z3"]}
+SOLVERS = {
+    "minisat": [],
+    "kissat": ["--external-sat-solver", "kissat"],
+    "z3": ["--z3"],
+    "bitwuzla": ["--bitwuzla"],
+}
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,7 @@ class Proof:
     bridge: str = ""
     stack: int = 1024
     rustc: list[str] = field(default_factory=list)
+    guess_windows: bool = False
     unwind: int = 0
     flags: list[str] = field(default_factory=list)
     solver: str = "minisat"

@@ -8,7 +8,13 @@ from collections.abc import Container
 from pathlib import Path
 
 DEPS = Path("build/deps").absolute()
-PATH = [str(DEPS / "cbmc/bin"), str(DEPS / "provers/bin"), os.environ["PATH"]]
+TOOLS = [
+    DEPS / "cbmc/bin",
+    DEPS / "provers/bin",
+    DEPS / "venv/bin",
+    Path("proofs/c/bin").absolute(),
+]
+PATH = [*map(str, TOOLS), os.environ["PATH"]]
 MEMORY_KIB = 6 << 20
 
 
