@@ -56,6 +56,8 @@ static int push_certificate(ptls_message_emitter_t *emitter, ptls_key_schedule_t
     certificates[i] = ptls_iovec_init(chain[i].data, chain[i].length);
   }
   int ret = 0; /* Picotls's macros use this name and the label */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wsign-compare" /* inside the macro */
   ptls_push_message(emitter, schedule, PTLS_HANDSHAKE_TYPE_CERTIFICATE, {
     ret = ptls_build_certificate_message(emitter->buf, request_context, certificates, count,
                                          ptls_iovec_init(NULL, 0));
@@ -63,6 +65,7 @@ static int push_certificate(ptls_message_emitter_t *emitter, ptls_key_schedule_t
       goto Exit;
     }
   });
+#pragma GCC diagnostic pop
   /* With this room, nothing can fail before the signing callback releases the credentials. */
   ret = ptls_buffer_reserve(emitter->buf, CERTIFICATE_VERIFY_OVERHEAD + LOOMA_SIGNATURE_MAX_BYTES);
 Exit:

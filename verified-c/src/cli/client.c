@@ -1,0 +1,88 @@
+/* `looma client`: sends a line over TLS and prints the reply. */
+#include <poll.h>
+
+#include "cli/tls_setup.h"
+
+typedef struct request {
+  const char *address, *name, *message;
+  uint64_t count, pause_ms;
+  bool quiet;
+} request;
+
+static bool exchange(tls_connection *connection, const request *job) {
+  if (!tls_write(connection, job->message, strlen(job->message)) ||
+      !tls_write(connection, "\n", 1) || !tls_close_write(connection)) {
+    return false;
+  }
+  for (;;) {
+    char reply[4096];
+    ptrdiff_t length = tls_read(connection, reply, sizeof reply);
+    if (length <= 0) {
+      return length == 0;
+    }
+    if (!job->quiet) {
+      fwrite(reply, 1, (size_t)length, stdout);
+    }
+  }
+}
+
+static int connect_once(tls_context *context, const request *job) {
+  tls_connection connection;
+  bool ok =
+      tls_connect(&connection, context, job->address, job->name) && exchange(&connection, job);
+  fflush(stdout);
+  if (ok && !job->quiet) {
+    cli_tls_describe(stderr, &connection);
+  }
+  tls_close(&connection);
+  return ok ? EXIT_OK : cli_fail(EXIT_REFUSED, "%s", connection.error);
+}
+
+static int run(cli_tls *tls, const request *job) {
+  int status = cli_tls_start(tls, false);
+  if (status == EXIT_OK && tls->endpoint != NULL) {
+    status = cli_status(looma_endpoint_follow(tls->endpoint, job->name));
+  }
+  for (uint64_t i = 0; status == EXIT_OK && i < job->count; i++) {
+    if (i != 0 && job->pause_ms != 0) {
+      poll(NULL, 0, (int)job->pause_ms);
+    }
+    status = connect_once(&tls->party.context, job);
+  }
+  if (status == EXIT_OK && (job->count > 1 || tls->endpoint != NULL)) {
+    cli_tls_print_counters(stderr, tls);
+  }
+  cli_tls_stop(tls);
+  return status;
+}
+
+static int client_command(int argc, char **argv) {
+  request job = {.address = "localhost:4433", .message = "hello", .count = 1};
+  cli_tls tls;
+  cli_tls_parse(
+      &tls, argc, argv, false,
+      (const cli_option[]){
+          {"connect", "HOST:PORT", "the server", .text = &job.address},
+          {"name", "NAME", "the name in its certificate, if not HOST", .text = &job.name},
+          {"message", "TEXT", "the line to send", .text = &job.message},
+          {"count", "N", "connections, one after the other", .number = &job.count, .min = 1,
+           .max = UINT32_MAX},
+          {"pause", "MS", "between connections", .number = &job.pause_ms, .max = 3600000},
+          {"quiet", NULL, "print nothing for a connection that succeeds", .flag = &job.quiet},
+          {0}});
+  char host[TCP_HOST_BYTES];
+  uint16_t port = 0;
+  if (!tcp_split_address(job.address, host, &port)) {
+    return cli_fail(EXIT_USAGE, "--connect takes HOST:PORT or [IPV6]:PORT, not '%s'", job.address);
+  }
+  job.name = job.name == NULL ? host : job.name;
+  if (job.name[0] == '\0' || strlen(job.name) > 253) {
+    return cli_fail(EXIT_USAGE, "the server's name must have 1 to 253 bytes; check --name");
+  }
+  if (strlen(job.message) >= TLS_RESEND_MAX_BYTES) {
+    return cli_fail(EXIT_USAGE, "--message must be under %d bytes", TLS_RESEND_MAX_BYTES);
+  }
+  return run(&tls, &job);
+}
+
+CLI_COMMAND(client_command, "client", "Send a line over TLS 1.3 with Looma, and print the reply");
