@@ -14,8 +14,9 @@ VERSION := $(shell sed -n 's/^.define LOOMA_VERSION "\(.*\)"/\1/p' verified-c/in
 SONAME := liblooma.so.0
 OBJCOPY ?= objcopy
 
-CFLAGS ?= -O3 -g
-WERROR ?= -Werror
+CFLAGS ?= $(if $(filter release,$(VARIANT)),-O3 -g,-O1 -g1)
+# .ci/run sets it to -Werror. A user's newer compiler should not stop at a new warning.
+WERROR ?=
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2
 SANITIZE_asan := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 SANITIZE_tsan := -fsanitize=thread

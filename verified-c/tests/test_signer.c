@@ -167,6 +167,9 @@ static void test_a_group_signs_with_its_own_batch_and_falls_back_to_the_default(
   uint64_t memory = looma_signer_count(signer, LOOMA_SIGNER_MEMORY);
   assert_ok(looma_signer_remove_group(signer, TEXT("auditors")));
   assert_ok(looma_signer_refill(signer));
+  assert_int_equal(keys_ready(signer), 1);
+  seen.w->now += 10;
+  assert_ok(looma_signer_refill(signer));
   assert_int_equal(looma_signer_count(signer, LOOMA_SIGNER_MEMORY), memory / 2);
   looma_signer_free(signer);
 }

@@ -45,11 +45,12 @@ static void test_the_same_question_is_answered_from_the_cache_and_no_other(void 
   looma_chain_free(chain);
 }
 
-static void test_a_cached_certificate_altered_anywhere_is_refused(void **state) {
-  world *w = *state;
+static void check_alterations_are_refused(world *w, const char *algorithm) {
+  looma_chain *chain =
+      issue(&(pki_request){.name = "a.test", .algorithm = algorithm, .issuer = &w->ca});
+  assert_ok(validate(w->trust, chain, NULL, LOOMA_USAGE_ANY, w->now));
   size_t count = 0;
-  const looma_span *cached =
-      looma_chain_certificates(looma_identity_chain(w->alice.identity), &count);
+  const looma_span *cached = looma_chain_certificates(chain, &count);
   uint8_t altered[8192];
   memcpy(altered, cached->data, cached->length);
   for (size_t at = 0; at < cached->length; at += 97) {
@@ -59,6 +60,12 @@ static void test_a_cached_certificate_altered_anywhere_is_refused(void **state) 
                          LOOMA_OK);
     altered[at] ^= 1;
   }
+  looma_chain_free(chain);
+}
+
+static void test_a_cached_certificate_altered_anywhere_is_refused(void **state) {
+  check_alterations_are_refused(*state, "ml-dsa-44");
+  check_alterations_are_refused(*state, "falcon-512");
 }
 
 static void test_a_cached_chain_ends_with_its_first_certificate_to_expire(void **state) {

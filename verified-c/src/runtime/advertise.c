@@ -61,18 +61,19 @@ static looma_known_batch *take_share(selection *s, looma_known_batch *batch,
 
 /* Goes round the owners until the filter is full: first for current batches, then older ones. */
 static void select_batches(selection *s) {
-  for (size_t i = 0; i < s->owner_count; i++) {
+  const size_t owners = s->owner_count;
+  for (size_t i = 0; i < owners; i++) {
     looma_rank_batches(s->owners[i]);
   }
   for (looma_standing standing = LOOMA_CURRENT; standing < LOOMA_SUPERSEDED; standing++) {
     looma_known_batch *next[MAX_OWNERS];
-    for (size_t i = 0; i < s->owner_count; i++) {
+    for (size_t i = 0; i < owners; i++) {
       next[i] = TAILQ_FIRST(&s->owners[i]->payloads);
     }
     size_t before = 0;
     do {
       before = s->count;
-      for (size_t i = 0; i < s->owner_count; i++) {
+      for (size_t i = 0; i < owners; i++) {
         next[i] = take_share(s, next[i], standing);
       }
     } while (s->count > before);

@@ -9,15 +9,29 @@
 
 /* How often the thread looks at the clock when no signature wakes it. */
 #define TICK_NS 250000000L
+#define SPARE_SECONDS 10
 
 static size_t batch_bytes(const looma_signer *signer) {
   return looma_secret_batch_bytes(signer->identity, signer->params, (unsigned)signer->height);
 }
 
-static void unmap_batch(const looma_signer *signer, looma_secret_batch *batch) {
-  if (batch != NULL) {
+static void unmap_spares(const looma_signer *signer, looma_secret_batch **from) {
+  while (*from != NULL) {
+    looma_secret_batch *batch = *from;
+    *from = batch->next_spare;
     looma_secret_unmap(batch, batch_bytes(signer));
     signer->pool->memory -= batch_bytes(signer);
+  }
+}
+
+/* Keeps one spare for a while, with no secret in it. */
+static void trim_spares(const looma_signer *signer) {
+  looma_pool *pool = signer->pool;
+  if (pool->spares != NULL && looma_signer_now(signer) - pool->spare_since < SPARE_SECONDS) {
+    unmap_spares(signer, &pool->spares->next_spare);
+    looma_secret_batch_wipe(pool->spares);
+  } else {
+    unmap_spares(signer, &pool->spares);
   }
 }
 
@@ -32,14 +46,15 @@ static void take_stock(looma_group *group, bool end_all, uint64_t now) {
   }
 }
 
-/* Wipes the spent keys, and moves the batches that have no others to `unlinked`. */
-static void unlink_spent(looma_group *group, looma_secret_batch **unlinked) {
+/* Wipes the spent keys, and moves the batches that have no others to the spares. */
+static void unlink_spent(looma_pool *pool, looma_group *group, uint64_t now) {
   looma_secret_batch *_Atomic *link = &group->batches;
   for (looma_secret_batch *batch = *link; batch != NULL; batch = *link) {
     if (batch->streams == 0 && batch->spent == 1U << batch->batch.header.height) {
       *link = batch->next;
-      batch->next_unlinked = *unlinked;
-      *unlinked = batch;
+      batch->next_spare = pool->spares;
+      pool->spares = batch;
+      pool->spare_since = now;
       continue;
     }
     if (batch->streams == 0) {
@@ -49,8 +64,7 @@ static void unlink_spent(looma_group *group, looma_secret_batch **unlinked) {
   }
 }
 
-/* Returns one finished batch for its mapping to be used again, or NULL. */
-static looma_secret_batch *reap(const looma_signer *signer, bool end_all, uint64_t now) {
+static void reap(const looma_signer *signer, bool end_all, uint64_t now) {
   looma_pool *pool = signer->pool;
   size_t groups = pool->last_group + 1;
   bool leaving[LOOMA_MAX_GROUPS];
@@ -59,22 +73,15 @@ static looma_secret_batch *reap(const looma_signer *signer, bool end_all, uint64
     take_stock(&pool->groups[i], end_all || leaving[i], now);
   }
   looma_grace_wait(&pool->grace, NULL); /* for signatures that are still copying from those keys */
-  looma_secret_batch *unlinked = NULL;
   for (size_t i = 0; i < groups; i++) {
     looma_group *group = &pool->groups[i];
-    unlink_spent(group, &unlinked);
+    unlink_spent(pool, group, now);
     if (leaving[i] && group->batches == NULL) {
       group->debt = 0;
       group->state = LOOMA_GROUP_FREE;
     }
   }
   looma_grace_wait(&pool->grace, NULL); /* for those that are still walking the lists */
-  while (unlinked != NULL && unlinked->next_unlinked != NULL) {
-    looma_secret_batch *next = unlinked->next_unlinked;
-    unmap_batch(signer, unlinked);
-    unlinked = next;
-  }
-  return unlinked;
 }
 
 static uint64_t threshold_of(const looma_signer *signer) {
@@ -109,10 +116,12 @@ static looma_status check_rate(const looma_signer *signer, looma_group *group, u
 }
 
 /* Other groups leave room for all that the default group may need. */
-static looma_status check_budget(const looma_signer *signer, const looma_group *group,
-                                 bool has_spare) {
+static looma_status check_budget(const looma_signer *signer, const looma_group *group) {
   const looma_pool *pool = signer->pool;
-  uint64_t batches = pool->memory / batch_bytes(signer) + !has_spare;
+  uint64_t batches = pool->memory / batch_bytes(signer) + 1;
+  for (const looma_secret_batch *spare = pool->spares; spare != NULL; spare = spare->next_spare) {
+    batches--;
+  }
   if (group != pool->groups) {
     uint64_t reserved = ((threshold_of(signer) - 1) >> signer->height) + 2;
     for (looma_secret_batch *batch = pool->groups->batches; batch != NULL; batch = batch->next) {
@@ -128,19 +137,17 @@ static looma_status check_budget(const looma_signer *signer, const looma_group *
   return LOOMA_OK;
 }
 
-/* Takes over `*spare` if it succeeds. */
-static looma_status add_batch(const looma_signer *signer, looma_group *group,
-                              looma_secret_batch **spare, uint64_t now) {
+static looma_status add_batch(const looma_signer *signer, looma_group *group, uint64_t now) {
   looma_pool *pool = signer->pool;
   if (!pool->has_signer_id) {
     LOOMA_TRY(looma_random(pool->signer_id, sizeof pool->signer_id));
     pool->has_signer_id = true;
   }
-  if (*spare == NULL) {
+  if (pool->spares == NULL) {
     void *memory = NULL;
     LOOMA_TRY(looma_secret_map(&memory, batch_bytes(signer), LOOMA_SECRET_ONE_TIME));
     pool->memory += batch_bytes(signer);
-    *spare = memory;
+    pool->spares = memory;
   }
   uint64_t valid_from = now > signer->clock_skew ? now - signer->clock_skew : 0;
   const looma_header plan = {.params = signer->params,
@@ -151,9 +158,13 @@ static looma_status add_batch(const looma_signer *signer, looma_group *group,
                              .epoch = pool->epoch++,
                              .valid_from = valid_from,
                              .valid_to = valid_from + signer->lifetime};
-  looma_secret_batch *batch = *spare;
-  LOOMA_TRY(looma_secret_batch_make(batch, signer->identity, &plan));
-  *spare = NULL;
+  looma_secret_batch *batch = pool->spares;
+  pool->spares = batch->next_spare;
+  looma_status status = looma_secret_batch_make(batch, signer->identity, &plan);
+  if (status != LOOMA_OK) {
+    unmap_spares(signer, &batch);
+    return status;
+  }
   batch->use_until = plan.valid_to - signer->clock_skew;
   group->debt += 60;
   if (pool->publish != NULL) {
@@ -173,18 +184,18 @@ static looma_status refill_round(const looma_signer *signer, bool *progress) {
   looma_pool *pool = signer->pool;
   looma_status result = LOOMA_OK;
   *progress = false;
-  looma_secret_batch *spare = reap(signer, false, looma_signer_now(signer));
-  for (looma_group *group = pool->groups; group <= &pool->groups[pool->last_group]; group++) {
+  reap(signer, false, looma_signer_now(signer));
+  for (looma_group *group = pool->groups; group < looma_groups_end(pool); group++) {
     uint64_t now = looma_signer_now(signer);
     if (!looma_group_is_live(pool, group) || !is_short(signer, group, now)) {
       continue;
     }
     looma_status status = check_rate(signer, group, now);
     if (status == LOOMA_OK) {
-      status = check_budget(signer, group, spare != NULL);
+      status = check_budget(signer, group);
     }
     if (status == LOOMA_OK) {
-      status = add_batch(signer, group, &spare, now);
+      status = add_batch(signer, group, now);
     }
     *progress |= status == LOOMA_OK;
     result = status == LOOMA_OK ? result : status;
@@ -194,16 +205,19 @@ static looma_status refill_round(const looma_signer *signer, bool *progress) {
       break;
     }
   }
-  unmap_batch(signer, spare);
   return result;
 }
 
 static looma_status refill(const looma_signer *signer, bool in_background) {
   looma_status status = LOOMA_OK;
   bool progress = true;
-  while (progress && (!in_background || signer->pool->running)) {
+  while (progress) {
     pthread_mutex_lock(&signer->pool->refill_lock);
     status = refill_round(signer, &progress);
+    progress &= !in_background || signer->pool->running;
+    if (!progress) {
+      trim_spares(signer);
+    }
     pthread_mutex_unlock(&signer->pool->refill_lock);
   }
   return status;
@@ -226,7 +240,9 @@ static void *keep_filled(void *argument) {
     until.tv_sec += (until.tv_nsec + TICK_NS) / 1000000000L;
     until.tv_nsec = (until.tv_nsec + TICK_NS) % 1000000000L;
     sem_clockwait(&pool->wake, CLOCK_MONOTONIC, &until);
-    refill(signer, true); /* a failure is counted, and tried again at the next tick */
+    if (pool->running) {
+      refill(signer, true); /* a failure is counted, and tried again at the next tick */
+    }
   }
   return NULL;
 }
@@ -273,10 +289,13 @@ void looma_signer_discard(looma_signer *signer) {
     pthread_join(pool->thread, NULL);
   }
   pthread_mutex_lock(&pool->refill_lock);
-  unmap_batch(signer, reap(signer, true, 0));
-  while (pool->memory != 0) { /* a streamed signature still holds a key */
-    nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
-    unmap_batch(signer, reap(signer, true, 0));
+  for (;;) {
+    reap(signer, true, 0);
+    unmap_spares(signer, &pool->spares);
+    if (pool->memory == 0) {
+      break;
+    }
+    nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL); /* a stream still holds a key */
   }
   pool->has_signer_id = false; /* each copy of a snapshot draws its own */
   pthread_mutex_unlock(&pool->refill_lock);

@@ -24,7 +24,7 @@ typedef struct looma_secret_batch {
 
   /* For the thread that refills. */
   uint32_t spent, wiped;
-  struct looma_secret_batch *next_unlinked;
+  struct looma_secret_batch *next_spare;
 
   uint8_t header[LOOMA_MAX_HEADER_BYTES];
   uint8_t sig_lt_bytes[LOOMA_LONG_TERM_SIGNATURE_MAX_BYTES];

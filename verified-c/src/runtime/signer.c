@@ -53,7 +53,7 @@ void looma_signer_set_clock(looma_signer *signer, looma_clock_fn clock, void *co
 }
 
 looma_group *looma_find_group(looma_pool *pool, looma_span id) {
-  for (looma_group *group = pool->groups; group <= &pool->groups[pool->last_group]; group++) {
+  for (looma_group *group = pool->groups; group < looma_groups_end(pool); group++) {
     if (looma_group_is_live(pool, group) && looma_same_span(looma_group_id(group), id)) {
       return group;
     }
@@ -117,7 +117,7 @@ static uint64_t depth_of(looma_signer *signer) {
   uint64_t now = looma_signer_now(signer);
   uint64_t keys = 0;
   unsigned ticket = looma_grace_enter(&pool->grace);
-  for (const looma_group *group = pool->groups; group <= &pool->groups[pool->last_group]; group++) {
+  for (const looma_group *group = pool->groups; group < looma_groups_end(pool); group++) {
     keys += looma_group_is_live(pool, group) ? looma_keys_ready(group, now, now) : 0;
   }
   looma_grace_leave(&pool->grace, ticket);

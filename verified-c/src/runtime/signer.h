@@ -43,6 +43,9 @@ typedef struct {
   bool has_signer_id;
   uint8_t signer_id[LOOMA_SIGNER_ID_BYTES];
   uint64_t epoch;
+  /* Mappings of finished batches. Fresh pages would cost as much as hashing the keys does. */
+  looma_secret_batch *spares;
+  uint64_t spare_since;
 
   pthread_mutex_t groups_lock;          /* adding and removing */
   atomic_size_t last_group;             /* no slot after it was ever used */
@@ -61,6 +64,11 @@ struct looma_signer {
 
 static inline uint64_t looma_signer_now(const looma_signer *signer) {
   return signer->clock(signer->clock_context);
+}
+
+/* One past the last slot that may hold a group. */
+static inline looma_group *looma_groups_end(looma_pool *pool) {
+  return pool->groups + atomic_load(&pool->last_group) + 1;
 }
 
 static inline bool looma_group_is_live(const looma_pool *pool, const looma_group *group) {

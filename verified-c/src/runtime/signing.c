@@ -86,7 +86,7 @@ static bool claim_for_handshake(search *s, const looma_peer *peer, const looma_h
     own = looma_find_group(pool, (looma_span){peer->owner_id, LOOMA_OWNER_ID_BYTES});
   } else {
     /* A server signs before it knows its client. The hint shows which group is that client's. */
-    for (looma_group *group = &pool->groups[pool->last_group]; group != pool->groups; group--) {
+    for (looma_group *group = looma_groups_end(pool) - 1; group != pool->groups; group--) {
       if (group->state == LOOMA_GROUP_LIVE && group->id_length == LOOMA_OWNER_ID_BYTES &&
           claim_hit(s, group, NULL, hint)) {
         return true;

@@ -136,6 +136,20 @@ static bool is_cacheable(looma_chain_answer *answer, const STACK_OF(X509) * path
   return ok;
 }
 
+/* AWS-LC refuses a path whose first key it cannot read, such as Falcon's, although it never uses
+ * that key. So the parsed certificate gets a stand-in. The issuer's signature is still checked over
+ * the bytes that came, which AWS-LC keeps. */
+static bool make_key_readable(X509 *certificate) {
+  static const uint8_t point[32] = {9};
+  if (X509_get0_pubkey(certificate) != NULL) {
+    return true;
+  }
+  EVP_PKEY *stand_in = EVP_PKEY_new_raw_public_key(EVP_PKEY_X25519, NULL, point, sizeof point);
+  bool ok = stand_in != NULL && X509_set_pubkey(certificate, stand_in);
+  EVP_PKEY_free(stand_in);
+  return ok;
+}
+
 static looma_status validate(looma_trust *trust, looma_peer **peer, X509_STORE_CTX *context,
                              STACK_OF(X509) * sent, const looma_chain_question *question,
                              bool is_address, int64_t now) {
@@ -150,7 +164,9 @@ static looma_status validate(looma_trust *trust, looma_peer **peer, X509_STORE_C
     }
   }
   X509 *first = sk_X509_value(sent, 0);
-  if (!X509_STORE_CTX_init(context, trust->store, first, sent) ||
+  /* The holder is read before its key is replaced. The caller frees it on a failure. */
+  LOOMA_TRY(looma_peer_of_certificate(peer, first));
+  if (!make_key_readable(first) || !X509_STORE_CTX_init(context, trust->store, first, sent) ||
       !ask(context, question, is_address, now)) {
     return LOOMA_FAIL_MEMORY();
   }
@@ -163,17 +179,14 @@ static looma_status validate(looma_trust *trust, looma_peer **peer, X509_STORE_C
   if ((X509_get_key_usage(first) & signing) == 0) {
     return LOOMA_FAIL(LOOMA_REFUSED_CERTIFICATE, "the certificate's key usage forbids signing");
   }
-  looma_chain_answer answer;
-  LOOMA_TRY(looma_peer_of_certificate(&answer.peer, first));
+  looma_chain_answer answer = {.peer = *peer};
   if (answer.peer->key.scheme == 0 && !trust->allow_classical) {
-    looma_peer_free(answer.peer);
     return LOOMA_FAIL(LOOMA_REFUSED_CERTIFICATE,
                       "the certificate's key is neither ML-DSA nor Falcon-512");
   }
   if (is_cacheable(&answer, X509_STORE_CTX_get0_chain(context), sent)) {
     looma_chain_cache_add(&trust->cache, question, &answer);
   }
-  *peer = answer.peer;
   return LOOMA_OK;
 }
 
@@ -220,6 +233,10 @@ looma_status looma_trust_validate(looma_trust *trust, looma_peer **peer,
       context == NULL || sent == NULL
           ? LOOMA_FAIL_MEMORY()
           : validate(trust, peer, context, sent, &question, is_address, (int64_t)now);
+  if (status != LOOMA_OK) {
+    looma_peer_free(*peer);
+    *peer = NULL;
+  }
   X509_STORE_CTX_free(context);
   sk_X509_pop_free(sent, X509_free);
   ERR_clear_error();
