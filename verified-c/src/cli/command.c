@@ -29,6 +29,13 @@ int cli_status(looma_status status) {
   return cli_fail(status >= LOOMA_REFUSED_SCHEME ? EXIT_REFUSED : EXIT_USAGE, "%s", looma_error());
 }
 
+int cli_finish(int exit_status) {
+  if (exit_status == EXIT_OK && (fflush(stdout) != 0 || ferror(stdout))) {
+    return cli_fail(EXIT_USAGE, "cannot write the output: %s", strerror(errno));
+  }
+  return exit_status;
+}
+
 uint16_t cli_suite(const char *name) {
   uint16_t suite = looma_scheme_by_name(name);
   if (suite == LOOMA_SUITE_SHA256_N32_W4 || suite == LOOMA_SUITE_SHA256_N16_W4) {
@@ -104,7 +111,7 @@ static int parse(int argc, char **argv, const cli_option *options, const char *o
   for (int code = 0; (code = getopt_long(argc, argv, ":h", table, NULL)) != -1;) {
     if (code == 'h') {
       print_help(argv[0], options, operand_name);
-      exit(EXIT_OK);
+      exit(cli_finish(EXIT_OK));
     }
     if (code == '?' && optopt > 0 && optopt < FIRST_CODE) {
       return cli_fail(EXIT_USAGE, "-%c is not an option; see looma %s --help", optopt, argv[0]);

@@ -49,6 +49,9 @@ int cli_fail(int exit_status, const char *format, ...) __attribute__((format(pri
 /* EXIT_OK for LOOMA_OK. Otherwise prints looma_error() and gives the exit status for `status`. */
 int cli_status(looma_status status);
 
+/* Flushes standard output. A success whose output was lost becomes a failure. */
+int cli_finish(int exit_status);
+
 /* The suite of that name, or 0 after printing the names that exist. */
 uint16_t cli_suite(const char *name);
 

@@ -86,9 +86,14 @@ static bool create_or_replace(const char *path, looma_span contents, mode_t mode
   return ok;
 }
 
+/* Opening /dev/stdout would not append to a file that the shell has opened for appending. */
+bool cli_is_standard_output(const char *path) {
+  return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+}
+
 int cli_write_file(const char *path, looma_span contents, mode_t mode, bool replace) {
   bool ok = false;
-  if (strcmp(path, "-") == 0) {
+  if (cli_is_standard_output(path)) {
     ok = write_and_close(dup(STDOUT_FILENO), contents, false);
   } else {
     ok = replace ? create_or_replace(path, contents, mode) : create(path, contents, mode);

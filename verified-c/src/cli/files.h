@@ -20,6 +20,8 @@ bool cli_message_read(void *message, looma_span *piece);
 /* Reports a failed read if there was one, or else `status`. */
 int cli_message_close(cli_message *message, looma_status status);
 
+bool cli_is_standard_output(const char *path);
+
 /* Writes a file whole or not at all. "-" is standard output. */
 int cli_write_file(const char *path, looma_span contents, mode_t mode, bool replace);
 

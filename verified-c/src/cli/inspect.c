@@ -1,4 +1,4 @@
-/* looma inspect: shows what a signature, a key record or a certificate file says. It verifies
+/* looma inspect: shows what a signature, a key record, a key or a certificate says. It verifies
  * nothing. */
 #include "cli/command.h"
 #include "core/record.h"
@@ -11,6 +11,7 @@
 #include <inttypes.h>
 #include <openssl/x509.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 
 static void show_hex(const char *label, const uint8_t *bytes, size_t length) {
@@ -29,6 +30,15 @@ static void show_time(const char *label, uint64_t seconds) {
     strftime(text, sizeof text, "%Y-%m-%d %H:%M:%S UTC", &parts);
   }
   printf("  %-11s %" PRIu64 " (%s)\n", label, seconds, text);
+}
+
+/* A certificate from anywhere must not send control codes to the terminal. */
+static void show_name(const char *name) {
+  printf("  name        ");
+  for (; *name != '\0'; name++) {
+    putchar(*name >= ' ' && *name <= '~' ? *name : '?');
+  }
+  putchar('\n');
 }
 
 static void show_batch(looma_span encoded, looma_span sig_lt) {
@@ -68,6 +78,9 @@ static looma_status show_certificate(void *context, const char *name, looma_span
            X509_NAME_oneline(X509_get_issuer_name(certificate), text, sizeof text));
     printf("  key         %s\n", key == NULL ? "not one that Looma can use" : key);
     show_hex("owner_id", looma_peer_owner_id(peer), LOOMA_OWNER_ID_BYTES);
+    for (size_t i = 0; looma_peer_name(peer, i) != NULL; i++) {
+      show_name(looma_peer_name(peer, i));
+    }
     int64_t seconds = 0;
     if (ASN1_TIME_to_posix(X509_get0_notBefore(certificate), &seconds) && seconds >= 0) {
       show_time("not_before", (uint64_t)seconds);
@@ -109,19 +122,40 @@ static looma_status show_record(looma_bundle file) {
   return LOOMA_OK;
 }
 
+/* Nothing secret is shown. */
+static looma_status show_key(void *context, const char *name, looma_span der) {
+  (void)context;
+  looma_private_key key;
+  looma_status status = looma_private_key_parse(&key, name, der);
+  if (status == LOOMA_OK) {
+    printf("private key\n  key         %s\n", looma_scheme_name(key.public_key.scheme));
+  }
+  explicit_bzero(&key, sizeof key);
+  return status;
+}
+
 /* A signature's second byte is the length of owner_id. A record starts with its header's length. */
 static looma_status show(looma_bundle file) {
   const uint8_t *start = file.contents.data;
   if (file.contents.length > 2 && start[0] <= LOOMA_HYBRID_MISS) {
     return start[1] == LOOMA_OWNER_ID_BYTES ? show_signature(file.contents) : show_record(file);
   }
-  return looma_bundle_each(file, LOOMA_ITEM_CERTIFICATE, show_certificate, NULL);
+  bool has_certificate = looma_bundle_holds(file, LOOMA_ITEM_CERTIFICATE);
+  bool has_key = looma_bundle_holds(file, LOOMA_ITEM_PRIVATE_KEY) ||
+                 (!has_certificate && looma_bundle_holds(file, LOOMA_ITEM_ENCRYPTED_KEY));
+  if (has_key) {
+    LOOMA_TRY(looma_bundle_each(file, LOOMA_ITEM_PRIVATE_KEY, show_key, NULL));
+  }
+  return has_key && !has_certificate
+             ? LOOMA_OK
+             : looma_bundle_each(file, LOOMA_ITEM_CERTIFICATE, show_certificate, NULL);
 }
 
 static int inspect(int argc, char **argv) {
   looma_bundle file = {0};
   cli_parse(argc, argv, (const cli_option[]){{0}}, "FILE", &file.name);
-  looma_status status = looma_file_read(&file.contents, file.name, LOOMA_FILE_MAX_BYTES);
+  const char *path = strcmp(file.name, "-") == 0 ? "/dev/stdin" : file.name;
+  looma_status status = looma_file_read(&file.contents, path, LOOMA_FILE_MAX_BYTES);
   if (status == LOOMA_OK) {
     status = show(file);
   }
@@ -129,4 +163,5 @@ static int inspect(int argc, char **argv) {
   return cli_status(status);
 }
 
-CLI_COMMAND(inspect, "inspect", "Show the fields of a signature, a key record or certificates");
+CLI_COMMAND(inspect, "inspect",
+            "Show the fields of a signature, a key record, a key or certificates");

@@ -1,7 +1,6 @@
 /* The `looma` command: finds the subcommand and runs it. */
 #include "cli/command.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -67,9 +66,5 @@ static int run(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
-  int status = run(argc, argv);
-  if (status == EXIT_OK && (fflush(stdout) != 0 || ferror(stdout))) {
-    return cli_fail(EXIT_USAGE, "cannot write the output: %s", strerror(errno));
-  }
-  return status;
+  return cli_finish(run(argc, argv));
 }

@@ -3,6 +3,10 @@
 #include "cli/files.h"
 #include "pki/pki.h"
 
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -19,6 +23,18 @@ static looma_span span_of(const char *text) {
   return (looma_span){(const uint8_t *)text, strlen(text)};
 }
 
+/* Asked of both files first, so that a mistyped folder cannot leave half of a pair replaced. */
+static bool can_write(const char *path) {
+  struct stat about;
+  if (stat(path, &about) == 0 && !S_ISREG(about.st_mode)) {
+    errno = EISDIR;
+    return !S_ISDIR(about.st_mode);
+  }
+  char folder[PATH_MAX];
+  snprintf(folder, sizeof folder, "%s", path);
+  return cli_is_standard_output(path) || access(dirname(folder), W_OK) == 0;
+}
+
 static int check_outputs(const order *o) {
   if (strcmp(o->key, o->chain) == 0 || cli_same_file(o->key, o->chain)) {
     return cli_fail(EXIT_USAGE, "--key and --cert name the same file");
@@ -30,8 +46,11 @@ static int check_outputs(const order *o) {
         (cli_same_file(outputs[i], o->ca_key) || cli_same_file(outputs[i], o->ca_chain))) {
       return cli_fail(EXIT_USAGE, "%s is the CA's own file; choose another name", outputs[i]);
     }
-    if (!o->force && lstat(outputs[i], &about) == 0) {
+    if (!o->force && !cli_is_standard_output(outputs[i]) && lstat(outputs[i], &about) == 0) {
       return cli_fail(EXIT_USAGE, "%s exists; choose another name, or give --force", outputs[i]);
+    }
+    if (!can_write(outputs[i])) {
+      return cli_fail(EXIT_USAGE, "cannot write %s: %s", outputs[i], strerror(errno));
     }
   }
   return EXIT_OK;
@@ -40,11 +59,15 @@ static int check_outputs(const order *o) {
 /* The certificate goes first: if it cannot be written, an old key is still there. */
 static int save(const order *o, const pki_credential *made) {
   int result = cli_write_file(o->chain, span_of(made->chain), 0666, o->force);
-  if (result == EXIT_OK) {
-    result = cli_write_file(o->key, span_of(made->key), 0600, o->force);
-    if (result != EXIT_OK && !o->force) {
-      unlink(o->chain);
-    }
+  if (result != EXIT_OK) {
+    return result;
+  }
+  /* Two spellings of one new file show only now. */
+  bool is_same = cli_same_file(o->key, o->chain);
+  result = is_same ? cli_fail(EXIT_USAGE, "--key and --cert name the same file")
+                   : cli_write_file(o->key, span_of(made->key), 0600, o->force);
+  if (result != EXIT_OK && (is_same || !o->force) && !cli_is_standard_output(o->chain)) {
+    unlink(o->chain);
   }
   return result;
 }

@@ -6,11 +6,6 @@
 
 #include <sys/stat.h>
 
-static looma_status ignore(void *context, const char *name, looma_span der) {
-  (void)context, (void)name, (void)der;
-  return LOOMA_OK;
-}
-
 static bool holds_private_key(const char *path) {
   struct stat about;
   looma_bundle bundle = {.name = path};
@@ -18,8 +13,9 @@ static bool holds_private_key(const char *path) {
       looma_file_read(&bundle.contents, path, LOOMA_FILE_MAX_BYTES) != LOOMA_OK) {
     return false;
   }
-  bool found = looma_bundle_each(bundle, LOOMA_ITEM_PRIVATE_KEY, ignore, NULL) == LOOMA_OK ||
-               looma_bundle_each(bundle, LOOMA_ITEM_ENCRYPTED_KEY, ignore, NULL) == LOOMA_OK;
+  bool found = looma_bundle_holds(bundle, LOOMA_ITEM_PRIVATE_KEY) ||
+               looma_bundle_holds(bundle, LOOMA_ITEM_ENCRYPTED_KEY) ||
+               looma_bundle_holds(bundle, LOOMA_ITEM_PKCS12);
   looma_file_free(bundle.contents);
   return found;
 }
@@ -70,7 +66,8 @@ static int sign(int argc, char **argv) {
   if (suite == 0) {
     return EXIT_USAGE;
   }
-  if (cli_same_file(out, chain) || cli_same_file(out, path) || holds_private_key(out)) {
+  if (cli_same_file(out, key) || cli_same_file(out, chain) || cli_same_file(out, path) ||
+      holds_private_key(out)) {
     return cli_fail(EXIT_USAGE, "%s is an input or a private key; give --out another name", out);
   }
   looma_signer *signer = NULL;

@@ -8,6 +8,7 @@
 /* One byte more than any signature that can verify, so that a longer file is refused as malformed
  * without being read. */
 typedef struct {
+  const char *path;
   size_t length;
   uint8_t bytes[LOOMA_SIGNATURE_MAX_BYTES + 1];
 } signature_file;
@@ -18,6 +19,7 @@ static int read_signature(signature_file *signature, const char *path) {
     return EXIT_USAGE;
   }
   looma_span piece;
+  signature->path = path;
   signature->length = 0;
   while (signature->length < sizeof signature->bytes && cli_message_read(&file, &piece) &&
          piece.length > 0) {
@@ -43,8 +45,8 @@ static int check(looma_trust *trust, const looma_chain *chain, const signature_f
   if (status == LOOMA_OK && signature->length > LOOMA_SIGNATURE_MAX_BYTES) {
     looma_peer_free(peer);
     cli_message_close(&message, LOOMA_OK);
-    return cli_fail(EXIT_REFUSED, "the signature is refused: it is over the limit of %d bytes",
-                    LOOMA_SIGNATURE_MAX_BYTES);
+    return cli_fail(EXIT_REFUSED, "the signature is refused: %s is over the limit of %d bytes",
+                    signature->path, LOOMA_SIGNATURE_MAX_BYTES);
   }
   if (status == LOOMA_OK) {
     status = looma_audit_stream(peer, cli_message_read, &message,
@@ -57,6 +59,8 @@ static int check(looma_trust *trust, const looma_chain *chain, const signature_f
   } else if (status == LOOMA_REFUSED_BATCH && at == LOOMA_NOW &&
              signature->bytes[0] != LOOMA_HYBRID_HIT) {
     cli_fail(result, "to check an older signature, give --at the time at which it was received");
+  } else if (status == LOOMA_REFUSED_SYNTAX) {
+    cli_fail(result, "%s is not a signature as looma sign writes it; check --sig", signature->path);
   }
   return result;
 }
@@ -75,6 +79,9 @@ static int verify(int argc, char **argv) {
       {"at", "UNIX_SECONDS", "verify as of this time, not now", .number = &at, .max = INT64_MAX},
       {0}};
   cli_parse(argc, argv, options, "FILE", &path);
+  if (strcmp(signature_path, "-") == 0 && strcmp(path, "-") == 0) {
+    return cli_fail(EXIT_USAGE, "the signature and the file cannot both be standard input");
+  }
   looma_trust *trust = NULL;
   looma_chain *chain = NULL;
   signature_file signature = {0};

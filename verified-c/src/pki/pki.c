@@ -124,8 +124,9 @@ static bool extend(const work *w, int nid, const char *value) {
 
 static bool add_extensions(const work *w, const pki_request *request) {
   static const char *const usages[] = {"serverAuth,clientAuth", "serverAuth", "clientAuth"};
+  bool issuer_has_key_id = w->issuer != NULL && X509_get0_subject_key_id(w->issuer) != NULL;
   if (!extend(w, NID_subject_key_identifier, "hash") ||
-      (w->issuer != NULL && !extend(w, NID_authority_key_identifier, "keyid"))) {
+      (issuer_has_key_id && !extend(w, NID_authority_key_identifier, "keyid"))) {
     return false;
   }
   if (request->is_ca) {
@@ -188,7 +189,7 @@ static looma_status issue(pki_credential *credential, work *w, const pki_request
     return LOOMA_FAIL(LOOMA_ERROR_ARGUMENT, "cannot make the certificate: %s",
                       ERR_reason_error_string(ERR_peek_last_error()));
   }
-  bool is_below_root = w->issuer != NULL && (X509_get_extension_flags(w->issuer) & EXFLAG_SI) == 0;
+  bool is_below_root = w->issuer != NULL && (X509_get_extension_flags(w->issuer) & EXFLAG_SS) == 0;
   if (is_below_root && BIO_puts(w->chain_pem, request->issuer->chain) <= 0) {
     return LOOMA_FAIL_MEMORY();
   }

@@ -10,7 +10,11 @@ typedef enum {
   LOOMA_ITEM_ENCRYPTED_KEY,
   LOOMA_ITEM_PUBLIC_KEY,
   LOOMA_ITEM_REQUEST,
+  LOOMA_ITEM_TRUSTED_CERTIFICATE, /* OpenSSL's form with trust settings, which we would not obey */
+  LOOMA_ITEM_PKCS7,
+  LOOMA_ITEM_PKCS12,
   LOOMA_ITEM_OTHER,
+  LOOMA_ITEM_KINDS
 } looma_item_kind;
 
 /* A file's contents, and what to call it in an error. */
@@ -26,5 +30,8 @@ typedef looma_status (*looma_item_fn)(void *context, const char *name, looma_spa
  * holds instead. */
 looma_status looma_bundle_each(looma_bundle bundle, looma_item_kind kind, looma_item_fn visit,
                                void *context);
+
+/* Whether such an item comes before any damage. Its own contents are not checked. */
+bool looma_bundle_holds(looma_bundle bundle, looma_item_kind kind);
 
 #endif

@@ -14,6 +14,7 @@ static looma_status read_all(looma_span *contents, int file, const char *path, s
   while (contents->length <= limit) {
     if (contents->length == capacity) {
       capacity = capacity == 0 ? 16384 : 2 * capacity;
+      capacity = capacity > limit ? limit + 1 : capacity;
       /* AWS-LC's allocator wipes what it moves or frees. */
       uint8_t *larger = OPENSSL_realloc((void *)contents->data, capacity);
       if (larger == NULL) {

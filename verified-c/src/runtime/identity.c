@@ -67,9 +67,12 @@ looma_status looma_identity_load(looma_identity **identity, const char *key_path
   looma_bundle key = {.name = key_path};
   looma_bundle chain = {.name = chain_path};
   LOOMA_TRY(looma_file_read(&key.contents, key_path, LOOMA_FILE_MAX_BYTES));
-  looma_status status = looma_file_read(&chain.contents, chain_path, LOOMA_FILE_MAX_BYTES);
+  /* One file for both is read once: it may be a pipe, or be replaced at any moment. */
+  bool is_one_file = strcmp(key_path, chain_path) == 0;
+  looma_status status =
+      is_one_file ? LOOMA_OK : looma_file_read(&chain.contents, chain_path, LOOMA_FILE_MAX_BYTES);
   if (status == LOOMA_OK) {
-    status = identity_of_bundles(identity, key, chain);
+    status = identity_of_bundles(identity, key, is_one_file ? key : chain);
   }
   looma_file_free(key.contents);
   looma_file_free(chain.contents);

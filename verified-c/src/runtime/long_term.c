@@ -1,8 +1,10 @@
 #include "runtime/long_term.h"
 
 #include "runtime/error.h"
+#include "runtime/falcon.h"
 #include "runtime/system.h"
 
+#include <errno.h>
 #include <ml_dsa.h>
 #include <openssl/bytestring.h>
 #include <openssl/err.h>
@@ -81,33 +83,39 @@ bool looma_public_key_parse(looma_public_key *key, looma_span spki) {
 }
 
 /* AWS-LC checks that the seed, the expanded key and the public key within it agree. */
-static bool parse_ml_dsa(looma_private_key *key, const algorithm *found, looma_span pkcs8) {
+static looma_status parse_ml_dsa(looma_private_key *key, const algorithm *found, looma_span pkcs8) {
   CBS input;
   CBS_init(&input, pkcs8.data, pkcs8.length);
+  errno = 0;
   EVP_PKEY *parsed = EVP_parse_private_key(&input);
+  /* AWS-LC's own error queue needs memory, so it may not tell. */
+  looma_status failure = errno == ENOMEM ? LOOMA_FAIL_MEMORY() : LOOMA_ERROR_INPUT;
   size_t private_bytes = found->private_bytes;
   bool ok = parsed != NULL && EVP_PKEY_get_raw_private_key(parsed, key->bytes, &private_bytes) &&
             private_bytes == found->private_bytes &&
             EVP_PKEY_get_raw_public_key(parsed, key->public_key.bytes, &key->public_key.length);
   EVP_PKEY_free(parsed);
   ERR_clear_error();
-  return ok;
+  return ok ? LOOMA_OK : failure;
 }
 
 /* oqs-provider's form: an OCTET STRING of the secret key and then the public one. liboqs cannot
  * derive one from the other, so a trial signature shows that they belong together. */
-static bool parse_falcon(looma_private_key *key, const algorithm *found, CBS *fields) {
+static looma_status parse_falcon(looma_private_key *key, const algorithm *found, CBS *fields) {
   CBS outer;
   CBS inner;
-  uint8_t signature[OQS_SIG_falcon_512_length_signature];
-  size_t length = 0;
+  if (!CBS_get_asn1(fields, &outer, CBS_ASN1_OCTETSTRING) ||
+      !CBS_get_asn1(&outer, &inner, CBS_ASN1_OCTETSTRING) ||
+      !CBS_copy_bytes(&inner, key->bytes, found->private_bytes) ||
+      !CBS_copy_bytes(&inner, key->public_key.bytes, found->public_bytes) || CBS_len(&inner) != 0 ||
+      !looma_falcon_secret_is_sound(key->bytes)) {
+    return LOOMA_ERROR_INPUT;
+  }
+  uint8_t bytes[OQS_SIG_falcon_512_length_signature];
+  looma_span signature = {bytes, 0};
   const looma_span trial = {(const uint8_t *)"trial", 5};
-  return CBS_get_asn1(fields, &outer, CBS_ASN1_OCTETSTRING) &&
-         CBS_get_asn1(&outer, &inner, CBS_ASN1_OCTETSTRING) &&
-         CBS_copy_bytes(&inner, key->bytes, found->private_bytes) &&
-         CBS_copy_bytes(&inner, key->public_key.bytes, found->public_bytes) &&
-         CBS_len(&inner) == 0 && looma_long_term_sign(key, trial, signature, &length) == LOOMA_OK &&
-         looma_long_term_verify(&key->public_key, trial, (looma_span){signature, length});
+  LOOMA_TRY(looma_long_term_sign(key, trial, bytes, &signature.length));
+  return looma_long_term_verify(&key->public_key, trial, signature) ? LOOMA_OK : LOOMA_ERROR_INPUT;
 }
 
 looma_status looma_private_key_parse(looma_private_key *key, const char *name, looma_span pkcs8) {
@@ -136,12 +144,13 @@ looma_status looma_private_key_parse(looma_private_key *key, const char *name, l
   }
   key->public_key.scheme = found->scheme;
   key->public_key.length = found->public_bytes;
-  if (!(found->sign == NULL ? parse_falcon(key, found, &fields)
-                            : parse_ml_dsa(key, found, pkcs8))) {
+  looma_status status =
+      found->sign == NULL ? parse_falcon(key, found, &fields) : parse_ml_dsa(key, found, pkcs8);
+  if (status == LOOMA_ERROR_INPUT) {
     return LOOMA_FAIL(LOOMA_ERROR_INPUT, "%s holds an inconsistent or malformed %s private key",
                       name, looma_scheme_name(found->scheme));
   }
-  return LOOMA_OK;
+  return status;
 }
 
 size_t looma_long_term_signature_bytes(const looma_public_key *key) {
@@ -151,16 +160,16 @@ size_t looma_long_term_signature_bytes(const looma_public_key *key) {
 looma_status looma_long_term_sign(const looma_private_key *key, looma_span message,
                                   uint8_t *signature, size_t *length) {
   const algorithm *found = algorithm_of(&key->public_key);
-  /* Drawn here, and for Falcon too, because both libraries end the process if their draw fails. */
+  if (found->sign == NULL) {
+    return looma_falcon_sign(key->bytes, message, signature, length);
+  }
+  /* Drawn here, because AWS-LC ends the process if its own draw fails. */
   uint8_t random[32];
   LOOMA_TRY(looma_random(random, sizeof random));
   /* FIPS 204, algorithm 2: the pure variant, with an empty context. */
   static const uint8_t prefix[] = {0, 0};
-  bool ok = found->sign == NULL
-                ? OQS_SIG_falcon_512_sign(signature, length, message.data, message.length,
-                                          key->bytes) == OQS_SUCCESS
-                : found->sign(key->bytes, signature, length, message.data, message.length, prefix,
-                              sizeof prefix, random) == ML_DSA_SUCCESS;
+  bool ok = found->sign(key->bytes, signature, length, message.data, message.length, prefix,
+                        sizeof prefix, random) == ML_DSA_SUCCESS;
   explicit_bzero(random, sizeof random);
   return ok ? LOOMA_OK
             : LOOMA_FAIL(LOOMA_ERROR_SYSTEM, "signing with %s failed",
@@ -171,8 +180,7 @@ bool looma_long_term_verify(const looma_public_key *key, looma_span message, loo
   const algorithm *found = algorithm_of(key);
   if (found->verify == NULL) {
     return signature.length <= found->signature_bytes &&
-           OQS_SIG_falcon_512_verify(message.data, message.length, signature.data, signature.length,
-                                     key->bytes) == OQS_SUCCESS;
+           looma_falcon_verify(key->bytes, message, signature);
   }
   return signature.length == found->signature_bytes &&
          found->verify(key->bytes, signature.data, signature.length, message.data, message.length,
