@@ -3,7 +3,6 @@ import os
 from pathlib import Path
 
 import pytest
-
 from looma_interop.vectors import command
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -19,7 +18,7 @@ def check(capsys):
     """Runs `looma-interop vectors`, and gives its exit status and all that it printed."""
 
     def run(*arguments):
-        parser = argparse.ArgumentParser()
+        parser = argparse.ArgumentParser(prog="looma-interop vectors")
         command.add_arguments(parser)
         status = command.run(parser.parse_args([str(argument) for argument in arguments]))
         return status, "".join(capsys.readouterr())

@@ -4,9 +4,9 @@ import json
 import re
 import shlex
 import sys
+from pathlib import Path
 
 import pytest
-
 from looma_interop.vectors.command import COMMITTED, GENERATOR, generate
 from looma_interop.vectors.files import load, load_file
 
@@ -175,3 +175,8 @@ def test_nothing_to_run_is_an_error(check, tmp_path):
         status, output = check(*arguments)
         assert status == 2
         assert message in output
+
+
+def test_driver_in_the_manual_passes_its_one_file(check):
+    example = re.search(r"```python\n(.*?)```", Path("docs/vectors.md").read_text(), re.DOTALL)[1]
+    assert check("--no-skips", "--only", "digits", *script(example))[0] == 0

@@ -6,7 +6,6 @@ import subprocess
 from pathlib import Path
 
 import jsonschema
-
 from looma_interop.vectors.command import COMMITTED, GENERATOR
 from looma_interop.vectors.files import OPERATIONS, load
 

@@ -10,7 +10,6 @@ import subprocess
 from pathlib import Path
 
 import pytest
-
 from looma_interop.vectors.check import run_case
 from looma_interop.vectors.command import COMMITTED
 from looma_interop.vectors.driver import Driver

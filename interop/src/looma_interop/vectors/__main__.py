@@ -5,6 +5,6 @@ import sys
 
 from .command import add_arguments, run
 
-parser = argparse.ArgumentParser(prog="python -m looma_interop.vectors")
+parser = argparse.ArgumentParser(prog="python3 -m looma_interop.vectors")
 add_arguments(parser)
 sys.exit(run(parser.parse_args()))

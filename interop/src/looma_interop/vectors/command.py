@@ -28,6 +28,7 @@ def _seconds(text: str) -> float:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(program=parser.prog)
     add = parser.add_argument
     add("driver", nargs="+", help="the driver and its arguments; put -- before it if one has a -")
     source = parser.add_mutually_exclusive_group().add_argument
@@ -73,7 +74,7 @@ def _select(files: list[VectorFile], only: str) -> list[VectorFile]:
 
 
 def _repeat_command(args: argparse.Namespace, test: str) -> str:
-    words = ["looma-interop", "vectors", "--only", test]
+    words = [*args.program.split(), "--only", test]
     words += [f"--files={path}" for path in args.files or []]
     words += [f"--seed={args.seed}"] * (args.seed is not None)
     words += [f"--generator={args.generator}"] * (args.generator != GENERATOR)
