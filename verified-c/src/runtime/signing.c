@@ -41,6 +41,12 @@ static bool claim_from(search *s, looma_group *group, looma_secret_batch *batch,
   if (atomic_fetch_sub(&group->until_refill, 1) == 1) {
     looma_wake_refill(s->pool);
   }
+  /* A key has long left the CPU's caches. Streaming all of it in while the digest is computed is
+   * faster than asking afterwards for the scattered half that the digest selects. */
+  __builtin_prefetch(s->key.nonce + 64);
+  for (size_t at = 0, end = LOOMA_KEY_BYTES(header->params); at < end; at += 64) {
+    __builtin_prefetch(s->key.chains + at);
+  }
   return true;
 }
 
