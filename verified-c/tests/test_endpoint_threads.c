@@ -71,10 +71,10 @@ static void test_peers_that_meet_reach_hits_and_get_each_later_batch_once(void *
   assert_int_equal(member_count(client, LOOMA_ENDPOINT_FAILURES), 0);
 }
 
-static void test_other_algorithms_and_server_only_certificates_reach_keydist(void **state) {
+static void test_falcon_and_server_only_certificates_reach_keydist(void **state) {
   fleet *self = *state;
   fleet_start_keydist(self);
-  pki_request request = {.name = "s", .algorithm = "ml-dsa-87", .usage = LOOMA_USAGE_TLS_SERVER};
+  pki_request request = {.name = "s", .algorithm = "falcon-512", .usage = LOOMA_USAGE_TLS_SERVER};
   member *server = fleet_add(self, "s", fleet_identity(self, request));
   member_start(server, self->address);
   member *client = fleet_join(self, "client");
@@ -331,7 +331,7 @@ int main(void) {
       TEST(test_peer_followed_by_name_gives_a_hit_at_first_contact),
       TEST(test_peer_can_be_followed_by_owner_id),
       TEST(test_peers_that_meet_reach_hits_and_get_each_later_batch_once),
-      TEST(test_other_algorithms_and_server_only_certificates_reach_keydist),
+      TEST(test_falcon_and_server_only_certificates_reach_keydist),
       TEST(test_handshakes_go_on_without_keydist_and_speed_up_when_it_comes),
       TEST(test_attempts_back_off),
       TEST(test_idle_signer_fills_a_keydist_that_lost_its_store),

@@ -12,6 +12,7 @@
 
 #include "endpoint/clock.h"
 #include "runtime/error.h"
+#include "runtime/setting.h"
 
 enum { POOL_CHECK_MS = 2, HOUR_MS = 60 * 60 * 1000, NAME_MAX_BYTES = 253 };
 
@@ -129,25 +130,17 @@ static looma_status check_not_started(const looma_endpoint *endpoint) {
 
 looma_status looma_endpoint_set(looma_endpoint *endpoint, looma_endpoint_option option,
                                 uint64_t value) {
-  const struct {
-    uint64_t *field, min, max;
-  } options[] = {[LOOMA_ENDPOINT_MAX_PEERS] = {&endpoint->peers.capacity, 1, FETCH_MAX_INTERESTS},
-                 [LOOMA_ENDPOINT_HOT_GROUPS] = {&endpoint->hot_limit, 0, MAX_HOT_GROUPS},
-                 [LOOMA_ENDPOINT_HOT_SIGNATURES] = {&endpoint->hot_signatures, 1, UINT32_MAX},
-                 [LOOMA_ENDPOINT_WINDOW_MS] = {&endpoint->window_ms, 10, HOUR_MS},
-                 [LOOMA_ENDPOINT_TIMEOUT_MS] = {&endpoint->timeout_ms, 10, HOUR_MS},
-                 [LOOMA_ENDPOINT_PUBLISH_WAIT_MS] = {&endpoint->publish_wait_ms, 0, HOUR_MS}};
-  if ((size_t)option >= sizeof options / sizeof *options || options[option].field == NULL) {
-    return LOOMA_FAIL(LOOMA_ERROR_ARGUMENT, "there is no endpoint option %d", option);
-  }
-  if (value < options[option].min || value > options[option].max) {
-    return LOOMA_FAIL(LOOMA_ERROR_ARGUMENT,
-                      "endpoint option %d takes %" PRIu64 " to %" PRIu64 ", not %" PRIu64, option,
-                      options[option].min, options[option].max, value);
-  }
+  const looma_setting settings[] = {
+      [LOOMA_ENDPOINT_MAX_PEERS] = {"peers", &endpoint->peers.capacity, 1, FETCH_MAX_INTERESTS},
+      [LOOMA_ENDPOINT_HOT_GROUPS] = {"hot groups", &endpoint->hot_limit, 0, MAX_HOT_GROUPS},
+      [LOOMA_ENDPOINT_HOT_SIGNATURES] = {"hot signatures", &endpoint->hot_signatures, 1,
+                                         UINT32_MAX},
+      [LOOMA_ENDPOINT_WINDOW_MS] = {"window", &endpoint->window_ms, 10, HOUR_MS},
+      [LOOMA_ENDPOINT_TIMEOUT_MS] = {"timeout", &endpoint->timeout_ms, 10, HOUR_MS},
+      [LOOMA_ENDPOINT_PUBLISH_WAIT_MS] = {"publish wait", &endpoint->publish_wait_ms, 0, HOUR_MS},
+  };
   LOOMA_TRY(check_not_started(endpoint));
-  *options[option].field = value;
-  return LOOMA_OK;
+  return looma_apply_setting(settings, sizeof settings / sizeof *settings, option, value);
 }
 
 looma_status looma_endpoint_add_keydist(looma_endpoint *endpoint, const char *address) {

@@ -8,7 +8,7 @@
 
 enum {
   FIRST_BACKOFF_MS = 100,
-  LONGEST_BACKOFF_MS = 5000,
+  LONGEST_BACKOFF_MS = 2000,
   FETCH_WAIT_SECONDS = 20,
   FETCH_PAUSE_MS = 10,
   /* A fetch repeats every interest, so a long list is sent less often. */
