@@ -1,0 +1,1 @@
+"""The soak: a small fleet of processes under faults, and one server with many peers."""

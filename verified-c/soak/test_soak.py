@@ -1,0 +1,68 @@
+"""The soak's bookkeeping can see each fault that it looks for, and a short soak runs through."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from looma_soak.logs import KINDS, Entry, Fault, summarize
+from looma_soak.targets import MIB, memory_is_flat
+
+SECOND = 10**9
+
+
+def entry(second, key, *, server=0, completed=True, accepted="hit", sent="hit"):
+    kinds = KINDS.index(accepted), KINDS.index(sent)
+    return Entry(second * SECOND, second * SECOND + 1000, key, server, completed, *kinds)
+
+
+def summary(calls, first=(), second=(), faults=()):
+    servers = {"first": list(first), "second": list(second)}
+    return summarize({"client": [entry(0, b"start"), *calls]}, servers, list(faults))
+
+
+def test_key_accepted_by_two_replicas_counts_as_reused():
+    assert summary([], [entry(1, b"key")], [entry(2, b"key")])["keys_reused"] == 1
+    plain = [entry(second, bytes(20), accepted="plain") for second in (1, 2)]
+    assert summary([], plain)["keys_reused"] == 0
+
+
+def test_failure_is_excused_only_by_the_death_of_its_own_endpoint():
+    call = entry(11, b"", server=1, completed=False, accepted="none")
+    for victim, start, failed in (
+        ("second", 10, 0),
+        ("first", 10, 1),
+        ("keydist", 10, 1),
+        ("second", 5, 1),
+    ):
+        fault = Fault(victim, start * SECOND, (start + 2) * SECOND)
+        assert summary([call], faults=[fault])["failed"] == failed
+    for victim, failed in (("client", 0), ("keydist", 1)):
+        assert (
+            summary([], [call], faults=[Fault(victim, 10 * SECOND, 12 * SECOND)])["failed"]
+            == failed
+        )
+
+
+def test_hit_needs_both_signatures_and_recovery_counts_as_steady():
+    calls = [entry(11, b"a", sent="miss"), entry(13, b"b", sent="miss")]
+    fault = Fault("keydist", 10 * SECOND, 12 * SECOND)
+    assert summary(calls, faults=[fault])["steady_hit_rate"] == 1 / 2
+
+
+def test_growing_heap_is_not_flat():
+    peak = {"resident_early": 99 * MIB, "resident_late": 99 * MIB, "heap_early": MIB}
+    assert memory_is_flat({"server": {**peak, "heap_late": MIB}})
+    assert not memory_is_flat({"server": {**peak, "heap_late": 3 * MIB}})
+
+
+def test_short_soak_has_no_failure_and_does_not_pass_for_a_full_one(tmp_path):
+    programs = Path(os.environ.get("LOOMA_BUILD", "build")) / "bin"
+    sizes = ["--handshakes", "4000", "--rate", "800", "--peers", "300"]
+    run = subprocess.run([sys.executable, "-m", "looma_soak", programs, tmp_path, *sizes])
+    result = json.loads((tmp_path / "soak.json").read_text())
+    assert (run.returncode, result["targets"]["at least 200,000 handshakes"]) == (1, False)
+    assert (result["failed"], result["keys_reused"]) == (0, 0)
+    assert result["signatures"]["hit"] > 0
+    assert result["targets"]["the hint is never overfilled"]
