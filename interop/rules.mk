@@ -6,11 +6,12 @@ ifdef SHIM
 INTEROP_SHIMS :=
 INTEROP_SUBJECTS := --shim 'shim=$(SHIM)'
 else
-INTEROP_SHIMS := $(addprefix $(OUT)/bin/,looma-shim looma-shim-openssl)
-INTEROP_SUBJECTS := --shim c=$(OUT)/bin/looma-shim --shim c-openssl=$(OUT)/bin/looma-shim-openssl \
-  --python --no-skips --timeout 120
-# Unpatched Picotls cannot extend CertificateRequest. Any other skip is a failure.
-INTEROP_SUBJECTS += --except '*/hint-in-certificate-request/*,server=c*'
+INTEROP_SHIMS := $(OUT)/bin/looma-shim $(OUT)/bin/looma-shim-openssl build/bin/looma-spec-shim
+INTEROP_SUBJECTS := $(join --shim=c= --shim=c-openssl= --shim=spec=,$(INTEROP_SHIMS)) --python
+# Unpatched Picotls cannot extend CertificateRequest, and the spec has the full handshake alone.
+# Any other skip is a failure.
+INTEROP_SUBJECTS += --except '*/hint-in-certificate-request/*,server=c*' \
+  --except '*/resumption/tickets/*,server=spec' --no-skips --timeout 120
 endif
 
 .PHONY: interop test-interop-runner lint-interop

@@ -11,7 +11,8 @@ from looma_interop.peer.settings import Settings
 NOT_IMPLEMENTED = 89
 
 options = sys.argv[1:]
-if len(options) != 16 or options[options.index("--mode") + 1] != "dual":
+only_the_first_eight = len(options) == 2 * 8
+if not only_the_first_eight or options[options.index("--mode") + 1] != "dual":
     sys.exit(NOT_IMPLEMENTED)
 library = Identity(Settings.parse(options))  # Yours: load the files, and make a batch.
 

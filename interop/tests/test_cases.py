@@ -1,6 +1,8 @@
 """The cases are well named, and each rule taken out of the Python peer makes one of them fail."""
 
 import re
+import socket
+import struct
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -8,6 +10,7 @@ import pytest
 from looma_interop.cases import all_cases
 from looma_interop.peer import endpoint, identity, server, verifier, wire
 from looma_interop.peer.batch import Batch
+from looma_interop.peer.channel import Channel, Content, encode_alert
 from looma_interop.runner.case import FAIL
 from looma_interop.runner.party import PYTHON
 
@@ -52,6 +55,7 @@ def test_every_clause_is_a_heading_of_the_protocol():
         ("owner_id is not", "record/signed-by-another-owner"),
         ("sig_lt is wrong", "record/altered-sig-lt"),
         ("has expired", "record/expired"),
+        ("the lifetime is", "record/lifetime-over-the-limit"),
         ("rebuild the root", "record/leaves-do-not*"),
         ("probes", "hint/malformed/too-many-probes/*"),
         ("has a filter of", "hint/malformed/filter-too-long/*"),
@@ -77,6 +81,17 @@ def test_case_notices_data_sent_again(bench, monkeypatch):
 def test_case_notices_hits_after_the_retry(bench, monkeypatch):
     monkeypatch.setattr(identity.Identity, "stop_hits", lambda _: None)
     assert verdicts(bench, "recovery/no-more-hits*") == {FAIL}
+
+
+def test_case_notices_a_server_that_resets_after_its_alert(bench, monkeypatch):
+    def abort(channel, alert):
+        if alert is not None:
+            channel.send(Content.ALERT, encode_alert(alert))
+        channel.socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+
+    monkeypatch.setattr(Channel, "close", abort)
+    (case,) = (case for case in CASES if "server-drains" in case.name)
+    assert "server reset: yes" in bench.run(case).message
 
 
 def test_case_notices_resumption_that_skips_client_authentication(bench, monkeypatch):

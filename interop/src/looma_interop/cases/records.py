@@ -7,6 +7,7 @@ from dataclasses import replace
 from looma_interop.cases.duel import Duel, Scripts, flip
 from looma_interop.peer.batch import Batch
 from looma_interop.peer.signature import Type
+from looma_interop.peer.verifier import MAX_LIFETIME
 from looma_interop.peer.wire import BAD_OFFLINE_SIG
 from looma_interop.runner.pki import OTHER_OWNER, UNTRUSTED
 
@@ -58,6 +59,13 @@ def _(duel: Duel) -> tuple[Batch, bytes]:
 def _(duel: Duel) -> tuple[Batch, bytes]:
     now = int(time.time())
     batch = duel.batch(valid_from=now - 600, valid_to=now - 1)
+    return batch, batch.record.encode()
+
+
+@_refused("lifetime-over-the-limit")
+def _(duel: Duel) -> tuple[Batch, bytes]:
+    start = int(time.time()) - 60
+    batch = duel.batch(valid_from=start, valid_to=start + MAX_LIFETIME + 1)
     return batch, batch.record.encode()
 
 

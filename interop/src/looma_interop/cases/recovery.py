@@ -9,7 +9,7 @@ from looma_interop.peer.channel import Channel, Content, encode_alert, plaintext
 from looma_interop.peer.handshake import CLIENT, SERVER
 from looma_interop.peer.signature import Type
 from looma_interop.peer.wire import BAD_OFFLINE_SIG, Alert
-from looma_interop.runner.facts import DUAL, HIT, MISS, NO, PLAIN, YES, refused
+from looma_interop.runner.facts import DUAL, HIT, MISS, NO, PLAIN, YES, Expected, refused
 from looma_interop.runner.relay import Link
 
 SCRIPTS = Scripts("recovery")
@@ -37,7 +37,11 @@ def _send_alert(alert: Alert, channel: Channel) -> None:
 def _data_is_not_sent_again(ending: Callable[[Channel], None], link: Link, duel: Duel) -> None:
     duel.share_batches()
     duel.conduct.endings = [ending]
-    first = {**_UNANSWERED, "client signature": HIT, "key log opens every record": (YES, NO)}
+    first: Expected = {
+        **_UNANSWERED,
+        "client signature": HIT,
+        "key log opens every record": (YES, NO),
+    }
     duel.scene.exchange(first, link=link, further={"data sent": NO})
 
 

@@ -166,21 +166,22 @@ def _(duel: Duel) -> None:
     duel.expect_refusal(_ALERTS[4])
 
 
-def _hit_outside_validity(start: int, end: int, duel: Duel) -> None:
-    batch = duel.batch(**_validity(start, end)(int(time.time())))
-    # Either answer is right: a cache may refuse a future batch, and a slow one an expired one.
-    duel.scene.parties[duel.role].ask(f"cache {batch.record.encode().hex()}")
-    if start < 0:
-        # A tenth more, for a verifier that reads a coarse clock.
-        time.sleep(max(0, batch.header.valid_to + 0.1 - time.time()))
+@SCRIPTS.add("step4/hit-not-yet-valid", _CLAUSE)
+def _(duel: Duel) -> None:
+    duel.cache(batch := duel.batch(**_validity(_HOUR, 2 * _HOUR)(int(time.time()))))
     duel.sign_from(batch, Type.HIT)
     duel.expect_refusal(_ALERTS[4])
 
 
-SCRIPTS.add("step4/hit-not-yet-valid", _CLAUSE)(partial(_hit_outside_validity, _HOUR, 2 * _HOUR))
-SCRIPTS.add("step4/hit-expired-in-the-cache", _CLAUSE, only=SERVER)(
-    partial(_hit_outside_validity, -60, 2)
-)
+@SCRIPTS.add("step4/hit-expired-in-the-cache", _CLAUSE, only=SERVER)
+def _(duel: Duel) -> None:
+    batch = duel.batch(**_validity(-60, 2)(int(time.time())))
+    # Either answer is right: on a slow machine the batch has expired already.
+    duel.scene.parties[duel.role].ask(f"cache {batch.record.encode().hex()}")
+    # A tenth more, for a verifier that reads a coarse clock.
+    time.sleep(max(0, batch.header.valid_to + 0.1 - time.time()))
+    duel.sign_from(batch, Type.HIT)
+    duel.expect_refusal(_ALERTS[4])
 
 
 @SCRIPTS.add("step4/owner-over-quota", "marks", subject={"quota": 1})

@@ -36,6 +36,8 @@ class Verifier:
         require(header.owner_id == owner.owner_id, alert, "owner_id is not the certificate's")
         require(owner.signed(header.signed_content, record.sig_lt), alert, "sig_lt is wrong")
         require(time.time() < header.valid_to, BAD_OFFLINE_SIG, "the batch has expired")
+        lifetime = header.valid_to - header.valid_from
+        require(0 < lifetime <= MAX_LIFETIME, BAD_OFFLINE_SIG, f"the lifetime is {lifetime} s")
         root = Tree(Hasher(header.pk_seed), record.leaves).root
         require(root == header.root, alert, "the leaves do not rebuild the root")
 
