@@ -55,7 +55,7 @@ static void test_hybrid_mode_misses_until_the_record_arrives(void **state) {
 
 static void test_every_long_term_key_serves_hits_misses_and_plain(void **state) {
   (void)state;
-  static const char *const algorithms[] = {"ml-dsa-44", "ml-dsa-65", "ml-dsa-87"};
+  static const char *const algorithms[] = {"ml-dsa-44", "ml-dsa-65", "ml-dsa-87", "falcon-512"};
   for (size_t i = 0; i < PTLS_ELEMENTSOF(algorithms); i++) {
     tls_world *world = tls_world_new((tls_world_plan){.algorithm = algorithms[i]});
     tls_world_expect(world, "miss", "miss");

@@ -76,6 +76,13 @@ def test_mutual_handshake_echoes_and_both_sides_say_how_the_client_signed(option
         assert re.match(f"alice: .*accepted {re.escape(signed)}", server.stdout.readline())
 
 
+def test_falcon_key_signs_looma_batches_and_plain_handshakes():
+    falcon = ("--key", "f.key", "--cert", "f.crt", "--height", "2")
+    with running("server", *SERVER, *CA) as server:
+        assert "sent miss" in client(server, *falcon, *CA).stderr
+        assert "sent plain (falcon-512)" in client(server, *falcon, *CA, "--mode", "plain").stderr
+
+
 @pytest.mark.parametrize("options", [(), (*CA, "--server-only")])
 def test_server_only_handshake_needs_no_client_certificate(options):
     with running("server", *SERVER, *options) as server:

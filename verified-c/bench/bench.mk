@@ -1,0 +1,23 @@
+# The benchmarks: looma-bench measures, and the package beside it reports.
+
+$(eval $(call program,$(OUT)/bin/looma-bench,$(wildcard verified-c/bench/*.c)))
+
+PLOT_TOOLS := $(PINNED)/verified-c/bench/plots.requirements.txt
+BENCH_PYTHON := MPLCONFIGDIR=build/cache/matplotlib PYTHONPATH=verified-c/bench
+BENCH_NEEDS := $(OUT)/bin/looma-bench $(OUT)/bin/looma $(PLOT_TOOLS)
+EFFORT ?= 1
+
+.PHONY: bench bench-docs test-bench lint-bench
+bench: $(BENCH_NEEDS) ## Repeat the paper's evaluation, in about 3 minutes; EFFORT=0.1 is quicker
+	@$(BENCH_PYTHON) $(PYTHON) -m looma_bench run $(OUT) $(OUT) --effort $(EFFORT)
+
+bench-docs: $(PLOT_TOOLS) ## Put the last results of `make bench` into docs/performance.md
+	@$(BENCH_PYTHON) $(PYTHON) -m looma_bench document build/bench.json docs/performance.md
+
+TESTS += test-bench
+test-bench: $(BENCH_NEEDS) $(TEST_TOOLS)
+	$(BENCH_PYTHON) LOOMA_BUILD=$(OUT) $(PYTEST) verified-c/bench/tests
+
+LINTS += lint-bench
+lint-bench: $(LINT_TOOLS) $(PLOT_TOOLS)
+	$(MYPY) verified-c/bench/looma_bench

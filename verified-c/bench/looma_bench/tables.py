@@ -1,0 +1,187 @@
+"""The tables of docs/performance.md. Times are in microseconds."""
+
+from collections.abc import Iterator
+
+from . import comparison
+from .markdown import Cell, number, table
+from .results import ML_DSA, N16, N32, TITLES, Results, peak_rate
+
+# Ten segments of 1,460 bytes: RFC 6928.
+INITIAL_WINDOW = 14600
+# Above this, other work has used enough CPU to disturb the times on the wall clock.
+QUIET_CORES = 0.15
+
+# The paper's table IV, Haraka8x: key generation and verification for each w.
+_PAPER_WOTS = {
+    "2": (7.18, 4.60),
+    "4": (10.10, 6.43),
+    "8": (15.42, 13.98),
+    "16": (24.61, 13.50),
+    "32": (43.09, 38.63),
+    "64": (71.07, 70.12),
+}
+
+
+def _rows(part: Results) -> Iterator[tuple[str, str]]:
+    return ((name, title) for name, title in TITLES.items() if name in part)
+
+
+def machine(results: Results) -> str:
+    facts = results["machine"]
+    text = (
+        f"Measured on {facts['cores']} cores of {facts['cpu']}, with the hash back end "
+        f"`{facts['backend']}`, in {facts['seconds']} s.\n"
+    )
+    if facts["cores_busy_elsewhere"] > QUIET_CORES:
+        text += (
+            f"**Other work kept {facts['cores_busy_elsewhere']} cores busy**, so the figures over "
+            "TCP and under load are unreliable.\n"
+        )
+    if results["effort"] < 1:
+        text += f"**This was a shortened run**, of effort {results['effort']}.\n"
+    return text
+
+
+def wots(results: Results) -> str:
+    backends = results["wots"]
+    usual = backends[results["machine"]["backend"]]
+    rows = (
+        (
+            w,
+            usual[w]["signature_bytes"],
+            usual[w]["sign_us"],
+            *(
+                f"{number(x[w]['keygen_us'])} / {number(x[w]['verify_us'])}"
+                for x in backends.values()
+            ),
+            " / ".join(map(number, paper)),
+        )
+        for w, paper in _PAPER_WOTS.items()
+    )
+    names = (f"`{name}`" for name in backends)
+    return table(("w", "bytes", "sign", *names, "the paper's Haraka8x"), rows)
+
+
+def schemes(results: Results) -> str:
+    part = results["schemes"]
+    keys = ("sign_us", "verify_us", "signature_bytes")
+    rows = (
+        (title, *(part[name][key] for key in keys)) for name, title in _rows(part) if name != ML_DSA
+    )
+    return table(("", "sign", "verify", "bytes"), rows)
+
+
+def _cells(part: Results, name: str, *keys: str) -> list[Cell]:
+    return [float(part[name][key]) if name in part else None for key in keys]
+
+
+def memory(results: Results, kind: str) -> str:
+    part = results[f"{kind}_memory_x25519"]
+    header = ["", "mean", "P50", "P99", "total CPU", "bytes"]
+    others = {}
+    if kind == "mtls":
+        others = {
+            "P50, no chain cache": results["mtls_memory_x25519_uncached"],
+            "P50, X25519MLKEM768": results["mtls_memory_x25519mlkem768"],
+        }
+    rows = (
+        (
+            title,
+            *_cells(part, name, "mean_us", "p50_us", "p99_us", "total_cpu_us"),
+            part[name]["bytes"],
+            *(_cells(other, name, "p50_us")[0] for other in others.values()),
+        )
+        for name, title in _rows(part)
+    )
+    return table((*header, *others), rows)
+
+
+def tcp(results: Results) -> str:
+    parts = [results[f"{kind}_tcp_x25519"] for kind in ("mtls", "stls")]
+    keys = ("mean_us", "p50_us", "p99_us")
+    rows = (
+        (title, *_cells(parts[0], name, *keys), *_cells(parts[1], name, *keys))
+        for name, title in _rows(parts[0])
+    )
+    return table(("", "mutual: mean", "P50", "P99", "server-only: mean", "P50", "P99"), rows)
+
+
+def load(results: Results) -> str:
+    figures = [
+        results["load"][figure][kind]
+        for kind in ("mtls", "stls")
+        for figure in ("offered", "many_to_one", "one_to_many")
+    ]
+
+    def off_plan(name: str) -> str:
+        points = [point for figure in figures for point in figure[name].values()]
+        share = sum(x["off_plan"] for x in points) / sum(x["count"] for x in points)
+        return f"{100 * share:.1f}%" if name in (N32, N16) else ""
+
+    rows: list[list[Cell]] = [
+        [title, *(round(peak_rate(figure[name])) for figure in figures), off_plan(name)]
+        for name, title in _rows(figures[0])
+    ]
+    columns = ("one to one", "many to one", "one to many")
+    header = ("", f"mutual: {columns[0]}", *columns[1:], f"server-only: {columns[0]}", *columns[1:])
+    return table((*header, "not hits"), rows)
+
+
+def provisioning(results: Results) -> str:
+    runs = [results["provisioning"][suite] for suite in (N32, N16)]
+    served = [results["keydist"][suite] for suite in (N32, N16)]
+    rows: list[tuple[Cell, ...]] = [
+        ("keys a second on one core", 41000, *(1e6 / x["keygen_us"] for x in runs)),
+        ("a batch in its signer, MB", "17", *(x["signer_bytes"] / 1e6 for x in runs)),
+        ("a batch in a verifier, KB", 4160, *(x["verifier_bytes"] / 1e3 for x in runs)),
+        ("a key record, KB", 4000, *(x["record_bytes"] / 1e3 for x in runs)),
+        ("validating a record, µs", 330, *(x["validate_us"] for x in runs)),
+        ("KeyDist: fetches a second", 2690, *(x["fetches_per_second"] for x in served)),
+        ("KeyDist: MB a second sent", None, *(x["bytes_per_second"] / 1e6 for x in served)),
+        ("KeyDist: uploads a second", None, *(x["uploads_per_second"] for x in served)),
+    ]
+    return table(("", "the paper", "n32", "n16"), rows)
+
+
+def flights(results: Results) -> str:
+    kinds = ("plain", N32, f"{N32}-miss", N16, f"{N16}-miss")
+
+    def sizes(flight: Results) -> str:
+        both = (flight["server"], flight["client"])
+        return " / ".join(f"**{x:,}**" if x > INITIAL_WINDOW else f"{x:,}" for x in both)
+
+    rows = [
+        (key.upper(), "yes" if chain == "intermediate" else "no", *(sizes(x[k]) for k in kinds))
+        for key, chains in results["flights"].items()
+        for chain, x in chains.items()
+    ]
+    hellos = results["flights"][ML_DSA]["leaf"]
+    rows.append(("ClientHello", "", *(f"{hellos[kind]['client_hello']:,}" for kind in kinds)))
+    header = (
+        "certificates",
+        "intermediate CA",
+        "plain",
+        "n32 hit",
+        "n32 miss",
+        "n16 hit",
+        "n16 miss",
+    )
+    return table(header, rows, left=2)
+
+
+def parts(results: Results) -> dict[str, str]:
+    """Each one by the name of its place in the page."""
+    return {
+        "machine": machine(results),
+        "wots": wots(results),
+        "schemes": schemes(results),
+        "mutual-in-memory": memory(results, "mtls"),
+        "server-only-in-memory": memory(results, "stls"),
+        "over-tcp": tcp(results),
+        "under-load": load(results),
+        "provisioning": provisioning(results),
+        "flights": flights(results),
+        "losses": comparison.losses_table(results),
+        "beside-the-paper": comparison.paper_table(results),
+        "targets": comparison.targets_table(results),
+    }

@@ -1,0 +1,77 @@
+"""The benchmarks run and report. No test here depends on a time."""
+
+import copy
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from looma_bench import __main__ as command
+from looma_bench import comparison, markdown, tables
+
+
+@pytest.fixture(scope="module")
+def output(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bench")
+    command.run(Path(os.environ.get("LOOMA_BUILD", "build")), folder, effort=0.002)
+    return folder
+
+
+@pytest.fixture
+def results(output):
+    return json.loads((output / "bench.json").read_text())
+
+
+def test_results_hold_the_headline_percentiles(results):
+    for name in ("sha256-n32-w4", "sha256-n16-w4", "ml-dsa-44", "ecdsa-p256", "ed25519", "floor"):
+        row = results["mtls_memory_x25519"][name]
+        assert 0 < row["p50_us"] <= row["p99_us"]
+
+
+def test_wots_sizes_are_those_of_the_papers_table(results):
+    for sizes in results["wots"].values():
+        assert [x["signature_bytes"] for x in sizes.values()] == [
+            8480,
+            4256,
+            2880,
+            2144,
+            1760,
+            1440,
+        ]
+
+
+def test_floor_moves_the_same_bytes_as_ml_dsa(results):
+    rows = results["mtls_memory_x25519"]
+    assert rows["floor"]["bytes"] == rows["ml-dsa-44"]["bytes"]
+
+
+def test_flights_over_the_initial_window_are_marked(results):
+    rows = tables.flights(results).splitlines()
+    assert "**" not in next(x for x in rows if "ML-DSA-44" in x)
+    assert "**" in next(x for x in rows if "ML-DSA-87" in x and "yes" in x)
+
+
+def test_target_is_met_only_on_its_own_side_of_the_goal(results):
+    def verdict(looma):
+        changed = copy.deepcopy(results)
+        changed["mtls_memory_x25519"]["floor"]["p50_us"] = 100
+        changed["mtls_memory_x25519"]["sha256-n32-w4"]["p50_us"] = looma
+        return next(x.met for x in comparison.targets(changed) if "floor" in x.what)
+
+    assert (verdict(124), verdict(126)) == (True, False)
+
+
+def test_manual_has_a_place_for_every_table_and_shows_every_plot(output, tmp_path):
+    page = Path(shutil.copy("docs/performance.md", tmp_path))
+    command.document(output / "bench.json", page)
+    text = page.read_text(encoding="utf-8")
+    assert "shortened run" in text
+    plots = [f"(performance/{plot.name})" for plot in (tmp_path / "performance").iterdir()]
+    assert len(plots) == 4
+    assert all(plot in text for plot in plots)
+
+
+def test_page_that_lacks_a_place_is_refused():
+    with pytest.raises(ValueError, match="places"):
+        markdown.fill("<!-- generated: a -->\n<!-- end -->", {"a": "", "b": ""})
