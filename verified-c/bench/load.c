@@ -136,9 +136,9 @@ static void race(const char *figure, bool mutual, size_t x, const fleet *fleets,
   }
 }
 
-/* Figure 9, at rates from a fifth of what ML-DSA sustains here to twice that. */
+/* Figure 9, at rates from a fifth of what ML-DSA sustains here to well over twice that. */
 static void offered_load(bool mutual) {
-  static const double multiples[] = {0.2, 0.4, 0.6, 0.8, 1.0, 1.2, 1.4, 1.7, 2.0};
+  static const double multiples[] = {0.2, 0.4, 0.6, 0.8, 1.0, 1.2, 1.5, 1.8, 2.1, 2.5};
   fleet fleets[CONTENDERS];
   fleets_init(fleets, mutual, 1, 1);
   traffic_result peak = {0};

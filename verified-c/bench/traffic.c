@@ -213,7 +213,7 @@ static void join(worker *self, traffic_result *result) {
 }
 
 void traffic_run(const traffic *plan, const contender *who, traffic_result *result) {
-  source listeners[TRAFFIC_MAX_SIDES];
+  source listeners[TRAFFIC_MAX_SIDES] = {0};
   worker clients[TRAFFIC_MAX_SIDES];
   worker servers[TRAFFIC_MAX_SIDES];
   for (size_t i = 0; i < plan->server_count; i++) {

@@ -24,7 +24,7 @@ typedef struct looma_picotls_connection looma_picotls_connection;
 
 /* Makes every handshake of `context` authenticate with Looma's dual signatures where the peer
  * offers a signer's suite, and with the plain scheme otherwise. Set the context's on_client_hello
- * and on_extension first: they are still called.
+ * and on_extension first: they are still called. A context takes one adapter.
  *
  * `verifier` is NULL for a server that asks for no client certificate, and `identity` for a client
  * that has none. `signers` are that identity's, the preferred suite first; there may be none. */

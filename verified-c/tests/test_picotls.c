@@ -270,6 +270,10 @@ static void test_bad_arguments_are_refused(void **state) {
   assert_int_equal(looma_picotls_rotate(adapter, identity, &world->client.signer, 1),
                    LOOMA_ERROR_ARGUMENT);
   assert_int_equal(looma_picotls_rotate(adapter, NULL, NULL, 0), LOOMA_ERROR_ARGUMENT);
+  looma_picotls *second = NULL;
+  assert_int_equal(
+      looma_picotls_install(&second, &world->server.context.ptls, NULL, identity, NULL, 0),
+      LOOMA_ERROR_ARGUMENT);
   assert_int_equal(looma_picotls_set_schemes(adapter, suites, 2), LOOMA_ERROR_ARGUMENT);
   assert_int_equal(looma_picotls_set_schemes(adapter, (uint16_t[]){0x0403}, 1),
                    LOOMA_ERROR_ARGUMENT);

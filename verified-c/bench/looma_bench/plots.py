@@ -65,7 +65,7 @@ def _load(part: Results, x_label: str, path: Path, *, offered: bool) -> None:
             if column == 0:
                 axes.set_ylim(bottom=0)
             else:
-                axes.set_yscale("log")
+                axes.set_yscale("log", base=2)
                 axes.yaxis.set_major_formatter(ScalarFormatter())
                 axes.yaxis.set_minor_formatter(NullFormatter())
             if not offered:

@@ -85,7 +85,6 @@ static inline bool looma_is_suite(uint16_t scheme) {
 }
 
 /* context.c */
-looma_picotls *looma_picotls_of(ptls_t *tls); /* NULL if its context has no adapter */
 looma_credentials *looma_credentials_current(looma_picotls *adapter);
 void looma_credentials_free(looma_credentials *credentials);
 void looma_picotls_tally(looma_picotls *adapter, looma_picotls_counter counter);
@@ -96,6 +95,8 @@ void looma_picotls_record(looma_picotls *adapter, looma_picotls_counter first, u
 /* sign.c and verify.c set the adapter's callbacks. */
 void looma_picotls_init_signing(looma_picotls *adapter);
 void looma_offer_init(looma_offer *offer, looma_picotls *adapter);
+/* NULL if the context has no adapter. */
+looma_picotls *looma_picotls_of(const ptls_context_t *context);
 
 /* connection.c. Picotls gives its callbacks a ptls_t, whose one data pointer is the application's.
  * So the connection whose handshake runs on this thread is noted instead. NULL under a bare

@@ -42,7 +42,7 @@ looma_status looma_picotls_connection_new(looma_picotls_connection **made, ptls_
 /* Picotls takes the offered schemes from the context, so a plain handshake runs on a copy. */
 static int plain_handshake(ptls_t *tls, ptls_buffer_t *output, const void *input, size_t *length,
                            ptls_handshake_properties_t *properties) {
-  looma_picotls *adapter = looma_picotls_of(tls);
+  looma_picotls *adapter = looma_picotls_of(ptls_get_context(tls));
   if (adapter == NULL) {
     return ptls_handshake(tls, output, input, length, properties);
   }

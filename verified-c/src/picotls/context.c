@@ -59,7 +59,7 @@ looma_status looma_picotls_install(looma_picotls **installed, ptls_context_t *co
                                    looma_verifier *verifier, looma_identity *identity,
                                    looma_signer *const *signers, size_t signer_count) {
   if (installed == NULL || context == NULL || context->use_raw_public_keys ||
-      (verifier == NULL && identity == NULL)) {
+      looma_picotls_of(context) != NULL || (verifier == NULL && identity == NULL)) {
     return LOOMA_ERROR_ARGUMENT;
   }
   looma_picotls *adapter = calloc(1, sizeof *adapter);
@@ -140,16 +140,6 @@ looma_status looma_picotls_rotate(looma_picotls *adapter, looma_identity *identi
   status = old != NULL ? LOOMA_OK : LOOMA_ERROR_ARGUMENT;
   looma_credentials_free(spare);
   return status;
-}
-
-looma_picotls *looma_picotls_of(ptls_t *tls) {
-  ptls_verify_certificate_t *callback = ptls_get_context(tls)->verify_certificate;
-  looma_offer ours;
-  looma_offer_init(&ours, NULL);
-  if (callback == NULL || callback->cb != ours.callback.cb) {
-    return NULL;
-  }
-  return CONTAINER_OF(callback, looma_offer, callback)->adapter;
 }
 
 void looma_picotls_tally(looma_picotls *adapter, looma_picotls_counter counter) {

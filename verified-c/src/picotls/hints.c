@@ -27,7 +27,7 @@ static int keep_peer_hint(looma_picotls_connection *connection, ptls_iovec_t hin
 /* Chooses the hint once: a client's is the same after a HelloRetryRequest. */
 static int make_hint(looma_picotls_connection *connection) {
   ptls_t *tls = connection->tls;
-  looma_picotls *adapter = looma_picotls_of(tls);
+  looma_picotls *adapter = looma_picotls_of(ptls_get_context(tls));
   if (connection->sent_hint.length != 0 || adapter == NULL || adapter->verifier == NULL) {
     return 0;
   }

@@ -41,7 +41,7 @@ void looma_retry_observe(looma_picotls_connection *connection, const uint8_t *in
   }
   looma_signer_forbid_hits(connection->signer, connection->peer, connection->sent.batch_id);
   connection->should_retry = true;
-  looma_picotls *adapter = looma_picotls_of(connection->tls);
+  looma_picotls *adapter = looma_picotls_of(ptls_get_context(connection->tls));
   if (adapter != NULL) {
     looma_picotls_tally(adapter, LOOMA_PICOTLS_RETRIES);
   }

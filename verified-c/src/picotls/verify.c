@@ -125,6 +125,13 @@ static int verify_certificate(ptls_verify_certificate_t *self, ptls_t *tls, cons
   return 0;
 }
 
+looma_picotls *looma_picotls_of(const ptls_context_t *context) {
+  ptls_verify_certificate_t *callback = context->verify_certificate;
+  return callback != NULL && callback->cb == verify_certificate
+             ? CONTAINER_OF(callback, looma_offer, callback)->adapter
+             : NULL;
+}
+
 void looma_offer_init(looma_offer *offer, looma_picotls *adapter) {
   offer->callback = (ptls_verify_certificate_t){verify_certificate, offer->schemes};
   offer->adapter = adapter;
