@@ -1,7 +1,8 @@
-/* The Picotls adapter: rotating a certificate while handshakes run. */
+/* The Picotls adapter: handshakes beside rotation and the background thread. */
 #include "support/tls_world.h"
 
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdatomic.h>
 
 enum { THREADS = 3, HANDSHAKES = 40 };
@@ -88,10 +89,39 @@ static void test_no_handshake_fails_while_old_signers_are_released(void **state)
   tls_world_free(world);
 }
 
+static sem_t stalled, released;
+static atomic_bool stalling;
+
+static void stall(void *unused, looma_span record, looma_span group_id) {
+  (void)unused, (void)record, (void)group_id;
+  if (atomic_exchange(&stalling, false)) {
+    sem_post(&stalled);
+    sem_wait(&released);
+  }
+}
+
+static void test_hits_go_on_while_the_background_thread_is_stuck(void **state) {
+  (void)state;
+  tls_world *world = tls_world_new((tls_world_plan){.records_known = true});
+  sem_init(&stalled, 0, 0);
+  sem_init(&released, 0, 0);
+  looma_signer_publish_to(world->server.signer, stall, NULL);
+  assert_int_equal(looma_signer_start(world->server.signer), LOOMA_OK);
+  stalling = true;
+  tls_world_expect(world, "hit", "hit"); /* takes the pool below its threshold */
+  sem_wait(&stalled);
+  for (int i = 0; i < 8; i++) {
+    tls_world_expect(world, "hit", "hit");
+  }
+  sem_post(&released);
+  tls_world_free(world);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(test_rotation_between_certificate_and_signature_keeps_them_matched),
       cmocka_unit_test(test_no_handshake_fails_while_old_signers_are_released),
+      cmocka_unit_test(test_hits_go_on_while_the_background_thread_is_stuck),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

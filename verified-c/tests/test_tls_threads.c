@@ -97,7 +97,27 @@ static void test_key_share_of_the_wrong_length_or_of_low_order_is_refused(void *
   }
 }
 
-/* Without the server's draining, a reset would stop these writes or overtake the alert. */
+/* A server that closed would answer these writes, more than any socket holds, with a reset. */
+static void test_server_half_closes_and_drains_after_its_alert(void **state) {
+  (void)state;
+  tls_world *world = tls_world_new((tls_world_plan){0});
+  world->server.context.forced_hint = tls_all_ones_hint();
+  tls_server server;
+  start(&server, world);
+  tls_connection client;
+  assert_true(tls_connect(&client, &world->client.context, server.address, TLS_WORLD_SERVER));
+  assert_true(tls_write(&client, data, 1));
+  int64_t deadline = tcp_deadline(120000);
+  assert_true(tcp_receive(client.fd, echo, sizeof echo, deadline) > 0);
+  assert_int_equal(tcp_receive(client.fd, echo, sizeof echo, deadline), 0);
+  for (int i = 0; i < 500; i++) {
+    assert_true(tcp_send(client.fd, data, sizeof data, deadline));
+  }
+  tls_close(&client);
+  tls_server_stop(&server);
+  tls_world_free(world);
+}
+
 static void test_client_sends_its_data_again_after_the_servers_alert(void **state) {
   (void)state;
   tls_world *world = tls_world_new((tls_world_plan){0});
@@ -152,6 +172,7 @@ int main(void) {
       cmocka_unit_test(test_data_is_echoed_with_each_group_and_cipher),
       cmocka_unit_test(test_hacl_and_aws_lc_read_each_others_records_of_every_length),
       cmocka_unit_test(test_key_share_of_the_wrong_length_or_of_low_order_is_refused),
+      cmocka_unit_test(test_server_half_closes_and_drains_after_its_alert),
       cmocka_unit_test(test_client_sends_its_data_again_after_the_servers_alert),
       cmocka_unit_test(test_client_that_wrote_more_than_it_keeps_reports_the_alert),
       cmocka_unit_test(test_client_reconnects_after_refusing_the_servers_hit),
