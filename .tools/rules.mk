@@ -16,6 +16,9 @@ MYPY := $(PYTHON) -m mypy --strict --cache-dir build/cache/mypy
 
 export PYTHONPYCACHEPREFIX := $(CURDIR)/build/cache/python
 
+# The stamps mean nothing once someone has deleted the dependencies.
+$(if $(wildcard $(VENV)),,$(shell rm -rf $(PINNED)))
+
 .PRECIOUS: $(PINNED)/%.requirements.txt $(PINNED)/%.archive.toml $(PINNED)/%.conda.json
 
 $(PINNED)/%.requirements.txt: %.requirements.txt
