@@ -9,10 +9,11 @@ $(DEPS)/picotls/src/lib/%.c: | c-dependencies ;
 .PRECIOUS: $(DEPS)/picotls/src/lib/%.c
 
 PICOTLS_CORE := $(OBJ)/picotls/picotls.o $(OBJ)/picotls/hpke.o
-$(PICOTLS_CORE): $(OBJ)/picotls/%.o: $(PICOTLS)/lib/%.c | c-dependencies
+# Its tracing is left out: nothing here reads it, and its checks race between threads.
+$(PICOTLS_CORE): $(OBJ)/picotls/%.o: $(PICOTLS)/lib/%.c verified-c/src/picotls/picotls.mk | c-dependencies
 	@echo "  CC     $<"
 	@mkdir -p $(@D)
-	@$(COMPILE_THIRD_PARTY)
+	@$(COMPILE_THIRD_PARTY) -DPTLS_HAVE_LOG=0
 
 $(OBJ)/libpicotls.a: $(PICOTLS_CORE)
 	@rm -f $@ && $(AR) rcs $@ $^
