@@ -105,12 +105,27 @@ static uint64_t server_batches(const entry *self) {
   return signer == NULL ? 0 : looma_signer_count(signer, LOOMA_SIGNER_BATCHES_MADE);
 }
 
+/* Making a key and validating its record, on both sides. Their pools run down together. */
+static void refill(entry *self) {
+  uint64_t batches = server_batches(self);
+  double spent = duo_refill(self->duo);
+  batches = server_batches(self) - batches;
+  if (batches != 0) {
+    samples_add(&self->background, spent / (double)(batches * DEFAULT_BATCH_KEYS));
+  }
+}
+
 static void report(entry *self, const char *table, bool tcp) {
   emit_under("%s/%s", table, self->duo->who->name);
   emit_summary(&self->latency);
   emit_distribution(&self->latency);
   emit("bytes", (double)self->bytes);
   if (!tcp) {
+    if (self->duo->who->suite != 0 && self->background.count == 0) { /* the run was too short */
+      side_spend_keys(&self->duo->client, self->mutual ? SIZE_MAX : 0);
+      side_spend_keys(&self->duo->server, SIZE_MAX);
+      refill(self);
+    }
     double background = self->background.count == 0 ? 0 : samples_quantile(&self->background, 0.5);
     emit("background_us", background);
     emit("total_cpu_us", samples_mean(&self->latency) + background);
@@ -128,13 +143,7 @@ static void run_block(entry *self, bool tcp) {
       samples_add(&self->latency, elapsed);
     }
   }
-  /* Making a key and validating its record, on both sides. Their pools run down together. */
-  uint64_t batches = server_batches(self);
-  double spent = duo_refill(self->duo);
-  batches = server_batches(self) - batches;
-  if (batches != 0) {
-    samples_add(&self->background, spent / (double)(batches * DEFAULT_BATCH_KEYS));
-  }
+  refill(self);
 }
 
 /* Contenders take turns in short blocks, in a new order each trial, so that noise hits all alike.

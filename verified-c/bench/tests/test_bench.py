@@ -41,6 +41,12 @@ def test_wots_sizes_are_those_of_the_papers_table(results):
         ]
 
 
+def test_total_cpu_counts_key_generation_for_looma_alone(results):
+    for table in ("mtls_memory_x25519", "stls_memory_x25519"):
+        for name, row in results[table].items():
+            assert (row["total_cpu_us"] > row["mean_us"]) == name.startswith("sha256-")
+
+
 def test_floor_moves_the_same_bytes_as_ml_dsa(results):
     rows = results["mtls_memory_x25519"]
     assert rows["floor"]["bytes"] == rows["ml-dsa-44"]["bytes"]

@@ -62,10 +62,10 @@ static int client_command(int argc, char **argv) {
   cli_tls_parse(
       &tls, argc, argv, false,
       (const cli_option[]){
-          {"connect", "HOST:PORT", "the server", .text = &job.address},
+          {"connect", "HOST:PORT", "the server: localhost:4433", .text = &job.address},
           {"name", "NAME", "the name in its certificate, if not HOST", .text = &job.name},
-          {"message", "TEXT", "the line to send", .text = &job.message},
-          {"count", "N", "connections, one after the other", .number = &job.count, .min = 1,
+          {"message", "TEXT", "the line to send: hello", .text = &job.message},
+          {"count", "N", "connections, one after the other: 1", .number = &job.count, .min = 1,
            .max = UINT32_MAX},
           {"pause", "MS", "between connections", .number = &job.pause_ms, .max = 3600000},
           {"quiet", NULL, "print nothing for a connection that succeeds", .flag = &job.quiet},

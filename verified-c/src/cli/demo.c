@@ -254,9 +254,10 @@ static int demo_command(int argc, char **argv) {
   const char *suite = "sha256-n32-w4";
   cli_parse(argc, argv,
             (const cli_option[]){
-                {"suite", "NAME", "the suite to sign with", .text = &suite},
-                {"groups", "LIST", "key exchanges, the preferred first", .text = &self.groups},
-                {"rounds", "N", "handshakes of each kind", .number = &self.rounds, .min = 1,
+                {"suite", "NAME", "sha256-n32-w4 (the default) or sha256-n16-w4", .text = &suite},
+                {"groups", "LIST", "key exchanges, the preferred first: x25519mlkem768",
+                 .text = &self.groups},
+                {"rounds", "N", "handshakes of each kind: 200", .number = &self.rounds, .min = 1,
                  .max = MAX_ROUNDS},
                 {0}},
             NULL, NULL);

@@ -19,15 +19,16 @@ static int server_command(int argc, char **argv) {
   bool server_only = false;
   bool quiet = false;
   cli_tls tls;
-  cli_tls_parse(&tls, argc, argv, true,
-                (const cli_option[]){
-                    {"listen", "HOST:PORT", "port 0 picks a free one", .text = &address},
-                    {"threads", "N", "connections served at once", .number = &threads, .min = 1,
-                     .max = TLS_SERVER_MAX_THREADS},
-                    {"server-only", NULL, "ask for no client certificate, even with --ca",
-                     .flag = &server_only},
-                    {"quiet", NULL, "print nothing for a connection that succeeds", .flag = &quiet},
-                    {0}});
+  cli_tls_parse(
+      &tls, argc, argv, true,
+      (const cli_option[]){
+          {"listen", "HOST:PORT", "127.0.0.1:4433; port 0 picks a free one", .text = &address},
+          {"threads", "N", "connections served at once: 32", .number = &threads, .min = 1,
+           .max = TLS_SERVER_MAX_THREADS},
+          {"server-only", NULL, "ask for no client certificate, even with --ca",
+           .flag = &server_only},
+          {"quiet", NULL, "print nothing for a connection that succeeds", .flag = &quiet},
+          {0}});
 
   /* Blocked before any thread starts, so that only sigwait sees them. */
   sigset_t signals;
