@@ -69,7 +69,7 @@ LOOMA_API uint64_t looma_endpoint_count(looma_endpoint *endpoint, looma_endpoint
 LOOMA_API void looma_endpoint_last_failure(looma_endpoint *endpoint, char *text, size_t capacity);
 
 /* Stops the threads. The signer and the verifier go on without KeyDist. In a child of fork this is
- * the only call allowed on the parent's endpoint, and comes before making a new one. */
+ * the only call allowed on the parent's endpoint, and does nothing. */
 LOOMA_API void looma_endpoint_free(looma_endpoint *endpoint);
 
 #ifdef __cplusplus

@@ -237,7 +237,8 @@ looma_status looma_endpoint_rotate(looma_endpoint *endpoint, looma_signer *signe
   pthread_mutex_lock(&endpoint->control);
   looma_signer *old = endpoint->signer;
   looma_status status = groups_copy_to(endpoint, signer);
-  if (status == LOOMA_OK && (status = looma_signer_start(signer)) == LOOMA_OK) {
+  status = status == LOOMA_OK ? looma_signer_start(signer) : status;
+  if (status == LOOMA_OK) {
     looma_signer_publish_to(old, NULL, NULL);
     endpoint->signer = looma_signer_ref(signer);
     pthread_mutex_lock(&endpoint->lock);
@@ -270,20 +271,9 @@ void looma_endpoint_last_failure(looma_endpoint *endpoint, char *text, size_t ca
   pthread_mutex_unlock(&endpoint->lock);
 }
 
-static void unhook(looma_endpoint *endpoint) {
-  if (endpoint->started) {
-    looma_signer_publish_to(endpoint->signer, NULL, NULL);
-    looma_verifier_observe(endpoint->verifier, NULL, NULL);
-  }
-}
-
 void looma_endpoint_free(looma_endpoint *endpoint) {
-  if (endpoint == NULL) {
-    return;
-  }
-  if (is_inherited(endpoint)) {
-    /* The parent's threads may have been halfway through changing anything else. */
-    unhook(endpoint);
+  /* In a child it stays as it is, and its hooks do nothing. */
+  if (endpoint == NULL || is_inherited(endpoint)) {
     return;
   }
   pthread_mutex_lock(&endpoint->lock);
@@ -291,7 +281,10 @@ void looma_endpoint_free(looma_endpoint *endpoint) {
   pthread_cond_broadcast(&endpoint->changed);
   pthread_mutex_unlock(&endpoint->lock);
   eventfd_write(endpoint->stop_fd, 1);
-  unhook(endpoint);
+  if (endpoint->started) {
+    looma_signer_publish_to(endpoint->signer, NULL, NULL);
+    looma_verifier_observe(endpoint->verifier, NULL, NULL);
+  }
   if (endpoint->groups_running) {
     pthread_join(endpoint->groups_thread, NULL);
   }

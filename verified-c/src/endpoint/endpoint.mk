@@ -18,3 +18,7 @@ $(LLHTTP_OBJECTS): $(OBJ)/llhttp/%.o: $(LLHTTP)/src/%.c
 
 $(OBJ)/libllhttp.a: $(LLHTTP_OBJECTS)
 	@rm -f $@ && $(AR) rcs $@ $^
+
+# Picotls's tracing, which nothing here uses, reads its switches from several threads with no lock.
+$(OBJ)/picotls/picotls.o: C_INCLUDES += -DPTLS_HAVE_LOG=0
+$(OBJ)/picotls/picotls.o: verified-c/src/endpoint/endpoint.mk

@@ -141,11 +141,11 @@ static outcome upload(keydist_link *link) {
 
 static void update_interests(keydist_link *link) {
   looma_endpoint *endpoint = link->endpoint;
-  interest *interests = NULL;
   pthread_mutex_lock(&endpoint->lock);
   size_t count = endpoint->peers.count;
-  if (link->peers_version != endpoint->peers.version &&
-      (interests = malloc((count + 1) * sizeof *interests)) != NULL) {
+  bool changed = link->peers_version != endpoint->peers.version;
+  interest *interests = changed ? malloc((count + 1) * sizeof *interests) : NULL;
+  if (interests != NULL) {
     peers_list(&endpoint->peers, interests);
     link->peers_version = endpoint->peers.version;
   }

@@ -29,7 +29,11 @@ static void fetch_from_start(peer_table *table, peer_entry *peer, int64_t now) {
 
 static peer_entry *find_or_add(peer_table *table, const uint8_t topic[TOPIC_BYTES], int64_t now) {
   peer_entry *peer = peers_find(table, topic);
-  if (peer == NULL && table->count < table->capacity && (peer = calloc(1, sizeof *peer)) != NULL) {
+  if (peer != NULL || table->count >= table->capacity) {
+    return peer;
+  }
+  peer = calloc(1, sizeof *peer);
+  if (peer != NULL) {
     memcpy(peer->topic, topic, TOPIC_BYTES);
     peer->next = table->buckets[bucket_of(topic)];
     table->buckets[bucket_of(topic)] = peer;

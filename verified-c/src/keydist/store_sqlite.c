@@ -19,8 +19,8 @@ static const char schema[] = "BEGIN IMMEDIATE;"
 
 enum { APPEND, LIST, LOAD, REMOVE, STATEMENTS };
 static const char *const statement_texts[STATEMENTS] = {
-    [APPEND] = "INSERT INTO log VALUES ("
-               "  max(?1, coalesce((SELECT seq FROM sqlite_sequence), 0) + 1), ?2, ?3)",
+    [APPEND] = ("INSERT INTO log VALUES ("
+                "  max(?1, coalesce((SELECT seq FROM sqlite_sequence), 0) + 1), ?2, ?3)"),
     [LIST] = "SELECT position, listing FROM log WHERE position > ?1 ORDER BY position",
     [LOAD] = "SELECT position, record FROM log WHERE position = ?1",
     [REMOVE] = "DELETE FROM log WHERE position = ?1"};

@@ -17,8 +17,11 @@ looma_identity *fleet_identity(fleet *self, pki_request request) {
 static void reserve_port(fleet *self) {
   struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
   self->reservation = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  assert_true(self->reservation >= 0);
-  assert_int_equal(bind(self->reservation, (struct sockaddr *)&address, sizeof address), 0);
+  if (self->reservation < 0 ||
+      bind(self->reservation, (struct sockaddr *)&address, sizeof address) != 0) {
+    fail_msg("cannot reserve a port");
+    return;
+  }
   setsockopt(self->reservation, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
   getsockname(self->reservation, (struct sockaddr *)&address, &(socklen_t){sizeof address});
   snprintf(self->address, sizeof self->address, "127.0.0.1:%u", ntohs(address.sin_port));
@@ -84,7 +87,9 @@ void fleet_stop_keydist(fleet *self) {
 }
 
 member *fleet_add(fleet *self, const char *name, looma_identity *identity) {
-  assert_true(self->count < FLEET_MAX_MEMBERS);
+  if (self->count >= FLEET_MAX_MEMBERS) {
+    abort();
+  }
   member *added = &self->members[self->count++];
   added->name = name;
   added->identity = identity != NULL ? identity : fleet_identity(self, (pki_request){.name = name});

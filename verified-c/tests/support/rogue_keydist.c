@@ -83,6 +83,7 @@ static looma_span choose_record(rogue_thread *self, rogue_conduct conduct, size_
   looma_span latest = uploads[count - 1 - i % count];
   switch (conduct) {
   case ROGUE_WITHHOLDS:
+  case ROGUE_STALLS_UPLOADS:
     return (looma_span){0};
   case ROGUE_REPLAYS:
     return uploads[i % 2 % count];

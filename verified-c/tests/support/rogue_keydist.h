@@ -20,7 +20,7 @@ typedef enum rogue_conduct {
   ROGUE_FLOODS_HEADERS,
   ROGUE_FLOODS_BODY,
   ROGUE_STALLS_FETCHES,
-  ROGUE_STALLS_UPLOADS /* until its conduct changes */
+  ROGUE_STALLS_UPLOADS /* until its conduct changes, and withholds */
 } rogue_conduct;
 
 typedef struct rogue_keydist rogue_keydist;
