@@ -10,8 +10,7 @@ FUZZ_SECONDS ?= 600
 FUZZ_SANITIZE := $(SANITIZE_asan) -fsanitize=fuzzer-no-link \
   -fsanitize-coverage-ignorelist=verified-c/fuzz/uncovered.txt
 FUZZ_LINK := -fsanitize=fuzzer -Wl,--wrap=getrandom
-FUZZ_MAKE = $(MAKE) VARIANT=fuzz CC='$(CLANG)' CFLAGS='-O1 -g' WERROR= \
-  SANITIZE='$(FUZZ_SANITIZE)'
+FUZZ_MAKE = $(MAKE) VARIANT=fuzz CC='$(CLANG)' CFLAGS='-O1 -g' SANITIZE='$(FUZZ_SANITIZE)'
 
 ifeq ($(VARIANT),fuzz)
 $(foreach name,$(FUZZERS),$(eval $(call program,$(OUT)/bin/fuzz_$(name),\

@@ -4,18 +4,17 @@
 #include "runtime/falcon.h"
 #include "runtime/system.h"
 
-#include <errno.h>
 #include <ml_dsa.h>
 #include <openssl/bytestring.h>
-#include <openssl/err.h>
-#include <openssl/evp.h>
 #include <oqs/oqs.h>
 
 typedef struct {
   uint16_t scheme;
   const char *oid;
   size_t public_bytes, private_bytes, signature_bytes;
-  /* FIPS 204's ML-DSA.Sign_internal and ML-DSA.Verify. NULL for Falcon. */
+  /* NULL for Falcon. FIPS 204's ML-DSA.KeyGen_internal, Sign_internal and Verify. */
+  int (*expand)(uint8_t *public_key, uint8_t *private_key, const uint8_t *seed);
+  int (*derive_public)(uint8_t *public_key, const uint8_t *private_key);
   int (*sign)(const uint8_t *, uint8_t *, size_t *, const uint8_t *, size_t, const uint8_t *,
               size_t, const uint8_t *);
   int (*verify)(const uint8_t *, const uint8_t *, size_t, const uint8_t *, size_t, const uint8_t *,
@@ -23,9 +22,10 @@ typedef struct {
 } algorithm;
 
 #define ML_DSA(level, arc)                                                                         \
-  {LOOMA_SCHEME_ML_DSA_##level,     "\x60\x86\x48\x01\x65\x03\x04\x03" arc,                        \
-   MLDSA##level##_PUBLIC_KEY_BYTES, MLDSA##level##_PRIVATE_KEY_BYTES,                              \
-   MLDSA##level##_SIGNATURE_BYTES,  ml_dsa_##level##_sign_internal,                                \
+  {LOOMA_SCHEME_ML_DSA_##level,      "\x60\x86\x48\x01\x65\x03\x04\x03" arc,                       \
+   MLDSA##level##_PUBLIC_KEY_BYTES,  MLDSA##level##_PRIVATE_KEY_BYTES,                             \
+   MLDSA##level##_SIGNATURE_BYTES,   ml_dsa_##level##_keypair_internal,                            \
+   ml_dsa_##level##_pack_pk_from_sk, ml_dsa_##level##_sign_internal,                               \
    ml_dsa_##level##_verify}
 
 static const algorithm algorithms[] = {
@@ -33,7 +33,8 @@ static const algorithm algorithms[] = {
     ML_DSA(65, "\x12"),
     ML_DSA(87, "\x13"),
     {LOOMA_SCHEME_FALCON_512, LOOMA_FALCON_OID, OQS_SIG_falcon_512_length_public_key,
-     OQS_SIG_falcon_512_length_secret_key, OQS_SIG_falcon_512_length_signature, NULL, NULL},
+     OQS_SIG_falcon_512_length_secret_key, OQS_SIG_falcon_512_length_signature, NULL, NULL, NULL,
+     NULL},
 };
 enum { ALGORITHMS = sizeof algorithms / sizeof *algorithms };
 
@@ -82,30 +83,35 @@ bool looma_public_key_parse(looma_public_key *key, looma_span spki) {
   return CBS_copy_bytes(&bits, key->bytes, key->length);
 }
 
-/* AWS-LC checks that the seed, the expanded key and the public key within it agree. */
-static looma_status parse_ml_dsa(looma_private_key *key, const algorithm *found, looma_span pkcs8) {
-  CBS input;
-  CBS_init(&input, pkcs8.data, pkcs8.length);
-  errno = 0;
-  EVP_PKEY *parsed = EVP_parse_private_key(&input);
-  /* AWS-LC's own error queue needs memory, so it may not tell. */
-  looma_status failure = errno == ENOMEM ? LOOMA_FAIL_MEMORY() : LOOMA_ERROR_INPUT;
-  size_t private_bytes = found->private_bytes;
-  bool ok = parsed != NULL && EVP_PKEY_get_raw_private_key(parsed, key->bytes, &private_bytes) &&
-            private_bytes == found->private_bytes &&
-            EVP_PKEY_get_raw_public_key(parsed, key->public_key.bytes, &key->public_key.length);
-  EVP_PKEY_free(parsed);
-  ERR_clear_error();
-  return ok ? LOOMA_OK : failure;
+/* RFC 9881, section 6: a seed, an expanded key, or a SEQUENCE of both. AWS-LC's own parser is not
+ * used, as it lets through a pair whose K differs. */
+static bool parse_ml_dsa(looma_private_key *key, const algorithm *found, CBS *choice) {
+  CBS both;
+  CBS seed;
+  CBS expanded;
+  uint8_t *public_key = key->public_key.bytes;
+  if (CBS_peek_asn1_tag(choice, CBS_ASN1_OCTETSTRING)) {
+    /* This checks the ranges of s1 and s2, and that t0 and tr follow from them. */
+    return CBS_get_asn1(choice, &expanded, CBS_ASN1_OCTETSTRING) &&
+           CBS_copy_bytes(&expanded, key->bytes, found->private_bytes) && CBS_len(&expanded) == 0 &&
+           found->derive_public(public_key, key->bytes) == ML_DSA_SUCCESS;
+  }
+  bool has_both = CBS_peek_asn1_tag(choice, CBS_ASN1_SEQUENCE);
+  bool ok = has_both
+                ? CBS_get_asn1(choice, &both, CBS_ASN1_SEQUENCE) &&
+                      CBS_get_asn1(&both, &seed, CBS_ASN1_OCTETSTRING) &&
+                      CBS_get_asn1(&both, &expanded, CBS_ASN1_OCTETSTRING) && CBS_len(&both) == 0
+                : CBS_get_asn1(choice, &seed, CBS_ASN1_CONTEXT_SPECIFIC | 0);
+  return ok && CBS_len(&seed) == 32 &&
+         found->expand(public_key, key->bytes, CBS_data(&seed)) == ML_DSA_SUCCESS &&
+         (!has_both || CBS_mem_equal(&expanded, key->bytes, found->private_bytes));
 }
 
 /* oqs-provider's form: an OCTET STRING of the secret key and then the public one. liboqs cannot
  * derive one from the other, so a trial signature shows that they belong together. */
-static looma_status parse_falcon(looma_private_key *key, const algorithm *found, CBS *fields) {
-  CBS outer;
+static looma_status parse_falcon(looma_private_key *key, const algorithm *found, CBS *outer) {
   CBS inner;
-  if (!CBS_get_asn1(fields, &outer, CBS_ASN1_OCTETSTRING) ||
-      !CBS_get_asn1(&outer, &inner, CBS_ASN1_OCTETSTRING) ||
+  if (!CBS_get_asn1(outer, &inner, CBS_ASN1_OCTETSTRING) ||
       !CBS_copy_bytes(&inner, key->bytes, found->private_bytes) ||
       !CBS_copy_bytes(&inner, key->public_key.bytes, found->public_bytes) || CBS_len(&inner) != 0 ||
       !looma_falcon_secret_is_sound(key->bytes)) {
@@ -144,9 +150,17 @@ looma_status looma_private_key_parse(looma_private_key *key, const char *name, l
   }
   key->public_key.scheme = found->scheme;
   key->public_key.length = found->public_bytes;
-  looma_status status =
-      found->sign == NULL ? parse_falcon(key, found, &fields) : parse_ml_dsa(key, found, pkcs8);
-  if (status == LOOMA_ERROR_INPUT) {
+  /* Attributes and a public key may follow. The certificate is what the key must match. */
+  CBS contents;
+  looma_status status = LOOMA_ERROR_INPUT;
+  if (version <= 1 && CBS_get_asn1(&fields, &contents, CBS_ASN1_OCTETSTRING)) {
+    if (found->sign == NULL) {
+      status = parse_falcon(key, found, &contents);
+    } else if (parse_ml_dsa(key, found, &contents)) {
+      status = LOOMA_OK;
+    }
+  }
+  if (status == LOOMA_ERROR_INPUT || (status == LOOMA_OK && CBS_len(&contents) != 0)) {
     return LOOMA_FAIL(LOOMA_ERROR_INPUT, "%s holds an inconsistent or malformed %s private key",
                       name, looma_scheme_name(found->scheme));
   }
