@@ -34,4 +34,6 @@ if len(sys.argv) < 3 or sys.argv[1] not in ("python", "archive", "conda", "pin")
 try:
     main(sys.argv[1], Path(sys.argv[2]), sys.argv[3:])
 except (SetupError, OSError) as error:
-    sys.exit(f"error: {error}")
+    sys.exit(" ".join(f"error: {error}".splitlines()))
+except KeyboardInterrupt:
+    sys.exit("interrupted; run make again to go on")

@@ -9,8 +9,6 @@ import tomllib
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from pypi_simple import PYPI_SIMPLE_ENDPOINT, NoSuchProjectError, PyPISimple
-
 from .common import DEPS, SetupError, check, download, name_of, once, require, run
 
 
@@ -20,17 +18,21 @@ def fetch_crate(name: str, version: str, sha256: str) -> Path:
     home = Path(os.environ.get("CARGO_HOME", Path.home() / ".cargo"))
     pattern = f"registry/cache/*/{name}-{version}.crate"
     if not any(home.glob(pattern)):
-        run(f"downloading {name}", ["cargo", "info", f"{name}@{version.split('+')[0]}"], cwd=DEPS)
+        # Naming the registry makes cargo follow a mirror that replaces it.
+        command = ["cargo", "info", "--registry", "crates-io", f"{name}@{version.split('+')[0]}"]
+        run(f"downloading {name}", command, cwd=DEPS)
     for path in home.glob(pattern):
         check(path, sha256)
         return path
     raise SetupError(f"cargo left no {name}-{version}.crate under {home}")
 
 
-def pypi_index() -> str:
-    command = [sys.executable, "-m", "pip", "config", "get", "global.index-url"]
-    configured = subprocess.run(command, capture_output=True, text=True, check=False).stdout
-    return os.environ.get("PIP_INDEX_URL") or configured.strip() or PYPI_SIMPLE_ENDPOINT
+def pip_setting(name: str) -> str:
+    given = os.environ.get(f"PIP_{name.upper().replace('-', '_')}")
+    if given:
+        return given
+    command = [sys.executable, "-m", "pip", "config", "get", f"global.{name}"]
+    return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
 
 
 def fetch_sdist(name: str, version: str, sha256: str) -> Path:
@@ -38,8 +40,14 @@ def fetch_sdist(name: str, version: str, sha256: str) -> Path:
     file_name = f"{name}-{version}.tar.gz"
 
     def locate() -> str:
+        # Slow to import, and most runs download nothing.
+        from pypi_simple import PYPI_SIMPLE_ENDPOINT, NoSuchProjectError, PyPISimple
+
+        # Behind a proxy with a CA of its own, pip is often the only tool that was told of it.
+        if bundle := pip_setting("cert"):
+            os.environ["REQUESTS_CA_BUNDLE"] = os.environ["SSL_CERT_FILE"] = bundle
         try:
-            with PyPISimple(pypi_index()) as index:
+            with PyPISimple(pip_setting("index-url") or PYPI_SIMPLE_ENDPOINT) as index:
                 packages = index.get_project_page(name, timeout=300).packages
         except NoSuchProjectError:
             packages = []
@@ -62,8 +70,6 @@ def unpack(archive: Path, folder: str, target: Path) -> None:
 
 
 def cmake(name: str, settings: dict[str, Any]) -> None:
-    require(os.environ.get("CC", "cc").split()[0], "install a C compiler")
-    require(os.environ.get("CXX", "c++").split()[0], "install a C++ compiler")
     source, build = DEPS / name / "src", DEPS / name / "build"
     env = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     options = {
@@ -85,6 +91,9 @@ def install(pin: Path) -> None:
     place = DEPS / name_of(pin)
 
     def job() -> None:
+        if "cmake" in settings:
+            require((os.environ.get("CC") or "cc").split()[0], "install a C compiler")
+            require((os.environ.get("CXX") or "c++").split()[0], "install a C++ compiler")
         if "crate" in settings:
             archive = fetch_crate(settings["crate"], settings["version"], settings["sha256"])
         else:

@@ -3,6 +3,8 @@
 import fcntl
 import hashlib
 import http.client
+import os
+import re
 import shutil
 import subprocess
 import urllib.request
@@ -42,6 +44,13 @@ def require(program: str, remedy: str) -> None:
         raise SetupError(f"{program} not found; {remedy}")
 
 
+def cause_in(log: Path) -> str:
+    """The first line that reports an error, or else the last line."""
+    lines = [line.strip() for line in log.read_text(errors="replace").splitlines() if line.strip()]
+    errors = [line for line in lines if re.search(r"\berror:|^CMake Error", line, re.IGNORECASE)]
+    return (errors or lines[-1:] or ["no output"])[0][:200]
+
+
 def run(
     what: str,
     command: Sequence[str | Path],
@@ -54,7 +63,7 @@ def run(
     with log.open("w") as out:
         result = subprocess.run(command, stdout=out, stderr=out, cwd=cwd, env=env, check=False)
     if result.returncode != 0:
-        raise SetupError(f"{what} failed; see {log}, then run make again")
+        raise SetupError(f"{what} failed ({cause_in(log)}); see {log}, then run make again")
 
 
 def check(path: Path, sha256: str) -> None:
@@ -69,12 +78,15 @@ def download(file_name: str, sha256: str, locate: Callable[[], str]) -> Path:
     path = DEPS / "downloads" / file_name
     if not path.exists():
         path.parent.mkdir(exist_ok=True)
-        partial = path.with_name(f"{file_name}.partial")
+        # Two environments that share a package may be installing at once.
+        partial = path.with_name(f"{file_name}.{os.getpid()}.partial")
         try:
             with urllib.request.urlopen(locate(), timeout=300) as reply, partial.open("wb") as out:
                 shutil.copyfileobj(reply, out)
-        except (OSError, http.client.HTTPException) as error:
+            partial.rename(path)
+        except (OSError, ValueError, http.client.HTTPException) as error:
             raise SetupError(f"cannot download {file_name} ({error}); run make again") from error
-        partial.rename(path)
+        finally:
+            partial.unlink(missing_ok=True)
     check(path, sha256)
     return path

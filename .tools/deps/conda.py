@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import rattler
+from rattler.exceptions import InstallerError
 
 from .common import DEPS, SetupError, download, name_of, once
 
@@ -35,7 +36,10 @@ def install(lock: Path) -> None:
         records = [fetch(package) for package in json.loads(lock.read_text())["packages"]]
         shutil.rmtree(place, ignore_errors=True)
         cache = DEPS / "conda-cache"
-        asyncio.run(rattler.install(records, place, cache_dir=cache, show_progress=False))
+        try:
+            asyncio.run(rattler.install(records, place, cache_dir=cache, show_progress=False))
+        except InstallerError as error:
+            raise SetupError(f"cannot unpack {place.name} ({error}); run make again") from error
 
     once(lock, place, job)
 
