@@ -1,6 +1,7 @@
 """C sources that ship inside a crate or a PyPI sdist."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -27,12 +28,14 @@ def fetch_crate(name: str, version: str, sha256: str) -> Path:
     raise SetupError(f"cargo left no {name}-{version}.crate under {home}")
 
 
-def pip_setting(name: str) -> str:
-    given = os.environ.get(f"PIP_{name.upper().replace('-', '_')}")
-    if given:
-        return given
-    command = [sys.executable, "-m", "pip", "config", "get", f"global.{name}"]
-    return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
+def pip_settings() -> dict[str, str]:
+    """From `config list`, because `config get` overlooks the machine's own pip.conf."""
+    command = [sys.executable, "-m", "pip", "config", "list"]
+    listing = subprocess.run(command, capture_output=True, text=True, check=False).stdout
+    settings: dict[str, str] = {}
+    for section in "global", "install", ":env:":  # the last one wins
+        settings.update(re.findall(rf"^{section}\.([\w-]+)='(.+)'$", listing, re.MULTILINE))
+    return settings
 
 
 def fetch_sdist(name: str, version: str, sha256: str) -> Path:
@@ -43,11 +46,12 @@ def fetch_sdist(name: str, version: str, sha256: str) -> Path:
         # Slow to import, and most runs download nothing.
         from pypi_simple import PYPI_SIMPLE_ENDPOINT, NoSuchProjectError, PyPISimple
 
+        settings = pip_settings()
         # Behind a proxy with a CA of its own, pip is often the only tool that was told of it.
-        if bundle := pip_setting("cert"):
+        if bundle := settings.get("cert"):
             os.environ["REQUESTS_CA_BUNDLE"] = os.environ["SSL_CERT_FILE"] = bundle
         try:
-            with PyPISimple(pip_setting("index-url") or PYPI_SIMPLE_ENDPOINT) as index:
+            with PyPISimple(settings.get("index-url", PYPI_SIMPLE_ENDPOINT)) as index:
                 packages = index.get_project_page(name, timeout=300).packages
         except NoSuchProjectError:
             packages = []

@@ -39,8 +39,11 @@ static bool read_line(void) {
   if (fgets(line, sizeof line, stdin) == NULL) {
     return false;
   }
-  require(strchr(line, '\n') != NULL || feof(stdin), "a line is too long");
-  line[strcspn(line, "\n")] = '\0';
+  char *end = strchr(line, '\n');
+  require(end != NULL || feof(stdin), "a line is too long");
+  if (end != NULL) {
+    *end = '\0';
+  }
   return true;
 }
 

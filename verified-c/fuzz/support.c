@@ -6,9 +6,6 @@
 #include <string.h>
 #include <unistd.h>
 
-int LLVMFuzzerInitialize(int *argc, char ***argv);
-ssize_t repeatable_random(void *out, size_t size, unsigned flags) __asm__("__wrap_getrandom");
-
 static unsigned short random_state[3];
 
 ssize_t repeatable_random(void *out, size_t size, unsigned flags) {

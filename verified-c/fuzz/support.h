@@ -5,6 +5,8 @@
 
 #include "pki/pki.h"
 
+#include <sys/types.h>
+
 #define FUZZ_NOW 1800000000
 #define FUZZ_NAME "fuzz.example"
 
@@ -38,5 +40,9 @@ uint64_t fuzz_clock(void *unused);
 
 /* A copy that lasts for the whole run. */
 looma_span fuzz_keep(looma_span bytes);
+
+/* For libFuzzer and for the linker. */
+int LLVMFuzzerInitialize(int *argc, char ***argv);
+ssize_t repeatable_random(void *out, size_t size, unsigned flags) __asm__("__wrap_getrandom");
 
 #endif

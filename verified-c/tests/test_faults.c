@@ -22,7 +22,8 @@ static _Thread_local struct {
 static _Atomic long blocks, mapped_bytes;
 
 static bool fails(resource kind, int error) {
-  if (kind != fault.kind || ++fault.calls < fault.fail_at ||
+  fault.calls += kind == fault.kind;
+  if (kind != fault.kind || fault.calls < fault.fail_at ||
       (fault.calls > fault.fail_at && !fault.lasting)) {
     return false;
   }
@@ -40,6 +41,7 @@ static void *counted(void *block) {
   type wrap_##name(__VA_ARGS__) __asm__("__wrap_" #name);                                          \
   type wrap_##name(__VA_ARGS__)
 
+/* NOLINTBEGIN(misc-use-internal-linkage): the linker routes calls to these. */
 WRAP(void *, malloc, size_t size) {
   return fails(MEMORY, ENOMEM) ? NULL : counted(real_malloc(size));
 }
@@ -103,6 +105,7 @@ WRAP(int, pthread_create, pthread_t *thread, const pthread_attr_t *attributes, v
      void *argument) {
   return fails(THREAD, EAGAIN) ? EAGAIN : real_pthread_create(thread, attributes, run, argument);
 }
+/* NOLINTEND(misc-use-internal-linkage) */
 
 /* Returns whether the call that was to fail came at all. */
 static bool disarm(void) {

@@ -6,8 +6,10 @@
 #include <string.h>
 
 /* The linker marks the two ends of the section that CLI_COMMAND fills. */
+/* NOLINTBEGIN(portability-no-assembler): these only name symbols. */
 extern const cli_command *const commands[] __asm__("__start_cli_commands");
 extern const cli_command *const commands_end[] __asm__("__stop_cli_commands");
+/* NOLINTEND(portability-no-assembler) */
 
 const cli_command *cli_find(const char *name) {
   for (const cli_command *const *command = commands; command != commands_end; command++) {

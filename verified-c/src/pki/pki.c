@@ -189,7 +189,8 @@ static looma_status issue(pki_credential *credential, work *w, const pki_request
     return LOOMA_FAIL(LOOMA_ERROR_ARGUMENT, "cannot make the certificate: %s",
                       ERR_reason_error_string(ERR_peek_last_error()));
   }
-  bool is_below_root = w->issuer != NULL && (X509_get_extension_flags(w->issuer) & EXFLAG_SS) == 0;
+  bool is_below_root =
+      request->issuer != NULL && (X509_get_extension_flags(w->issuer) & EXFLAG_SS) == 0;
   if (is_below_root && BIO_puts(w->chain_pem, request->issuer->chain) <= 0) {
     return LOOMA_FAIL_MEMORY();
   }

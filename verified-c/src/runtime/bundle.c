@@ -144,8 +144,8 @@ static looma_status search_pem(search *s, looma_span contents) {
     }
     const uint8_t *label = begin + strlen("-----BEGIN");
     const uint8_t *label_end = find(label, end, "-----");
-    const uint8_t *body = label_end == NULL ? end : label_end + strlen("-----");
-    const uint8_t *body_end = find(body, end, "-----END");
+    const uint8_t *body = label_end == NULL ? NULL : label_end + strlen("-----");
+    const uint8_t *body_end = body == NULL ? NULL : find(body, end, "-----END");
     if (body_end == NULL || find(label, body_end, "-----BEGIN") != NULL) {
       return LOOMA_FAIL(LOOMA_ERROR_INPUT, "%s is cut short: the block on line %zu has no END line",
                         s->name, line_of(contents, begin));

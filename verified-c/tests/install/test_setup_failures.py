@@ -13,7 +13,6 @@ import tarfile
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-import certifi
 import pytest
 from install_rig import TOP, attempt
 
@@ -103,7 +102,6 @@ def install(registry, tmp_path):
         "PYTHONPATH": str(TOP / ".tools"),
         "PIP_INDEX_URL": f"{registry.url}/simple/",
         "PIP_CONFIG_FILE": os.devnull,
-        "PIP_CERT": certifi.where(),
         "PIP_EXTRA_INDEX_URL": "",
         "PIP_DISABLE_PIP_VERSION_CHECK": "1",
         "CONDA_CHANNEL_ALIAS": registry.url,

@@ -15,10 +15,12 @@
 #include <unistd.h>
 
 typedef void keygen_fn(uint8_t *, uint8_t *, const looma_hasher *, const uint8_t *, uint32_t);
+/* NOLINTBEGIN(misc-use-internal-linkage): the linker routes calls to these. */
 keygen_fn real_keygen __asm__("__real_looma_wots_keygen");
 keygen_fn watched_keygen __asm__("__wrap_looma_wots_keygen");
 int real_munmap(void *start, size_t size) __asm__("__real_munmap");
 int watched_munmap(void *start, size_t size) __asm__("__wrap_munmap");
+/* NOLINTEND(misc-use-internal-linkage) */
 
 /* Of the first batch made: its seed, and the last two chains of each of its two keys. They are the
  * last to pass through a kernel. */
@@ -90,7 +92,9 @@ static looma_identity *load_identity(const char *algorithm, key_file *result) {
   key_file *file =
       mmap(NULL, sizeof *file, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   int fd = memfd_create("key", 0);
-  assert_true(file != MAP_FAILED && fd >= 0);
+  if (file == MAP_FAILED || fd < 0) {
+    abort();
+  }
   pid_t child = fork();
   if (child == 0) {
     _exit(!write_key_file(file, fd, algorithm));
