@@ -30,7 +30,7 @@ void looma_digits(uint8_t *digits, const looma_params *params, const uint8_t *di
   }
   uint32_t checksum = 0;
   for (size_t i = 0; i < p.message_digits; i++) {
-    checksum += top ^ digits[i]; /* w - 1 - digit */
+    checksum = checksum - digits[i] + top; /* in the compiled spec's order, for the solver */
   }
   /* The standard shifts the checksum to a byte's edge and reads from the top: the same digits. */
   for (size_t i = p.chains; i > p.message_digits; i--) {

@@ -4,16 +4,13 @@
 
 _Static_assert(LOOMA_LANE_VALUE_AT == LOOMA_ADDRESS_BYTES, "a lane's value follows its address");
 
-static size_t smaller(size_t a, size_t b) {
-  return a < b ? a : b;
-}
-
-/* Lists the chains in [from, to) that need `step`. Digits are random, so a branch would miss. */
-static size_t select_chains(uint16_t *chains, const uint8_t *starts, size_t from, size_t to,
-                            unsigned step) {
-  size_t count = 0;
+/* Of the LOOMA_LANES chains that begin at `from`, adds those that need `step` to a list of `count`,
+ * and returns its new length. Digits are random, so a branch here would often miss. */
+static uint8_t select_chains(uint16_t *list, uint8_t count, const looma_params *params,
+                             const uint8_t *starts, size_t from, unsigned step) {
+  size_t to = params->chains - from < LOOMA_LANES ? params->chains : from + LOOMA_LANES;
   for (size_t chain = from; chain < to; chain++) {
-    chains[count] = (uint16_t)chain;
+    list[count] = (uint16_t)chain;
     count += starts[chain] <= step;
   }
   return count;
@@ -30,17 +27,28 @@ static void step_block(uint8_t block[LOOMA_BLOCK_BYTES], const looma_hasher *has
 void looma_step_chains(uint8_t *values, const looma_hasher *hasher, looma_address_type type,
                        uint32_t key, const uint8_t *starts, unsigned step) {
   uint8_t block[LOOMA_BLOCK_BYTES];
-  uint16_t chains[LOOMA_MAX_CHAINS];
+  uint16_t waiting[2 * LOOMA_LANES] = {0};
   step_block(block, hasher, type, key, step);
-  size_t count = select_chains(chains, starts, 0, hasher->params.chains, step);
 
-  looma_lanes lanes = {.midstate = hasher->midstate, .block = block, .n = hasher->params.n};
+  looma_lanes lanes = {.midstate = hasher->midstate,
+                       .block = block,
+                       .n = hasher->params.n,
+                       .chains = waiting,
+                       .count = LOOMA_LANES};
   lanes.values = values;
-  for (size_t done = 0; done < count; done += LOOMA_LANES) {
-    lanes.chains = chains + done;
-    lanes.count = smaller(count - done, LOOMA_LANES);
-    looma_compress_lanes(hasher->backend, &lanes);
+  uint8_t count = 0;
+  for (size_t from = 0; from < hasher->params.chains; from += LOOMA_LANES) {
+    count = select_chains(waiting, count, &hasher->params, starts, from, step);
+    if (count >= LOOMA_LANES) {
+      looma_compress_lanes(hasher->backend, &lanes);
+      for (size_t i = 0; i < LOOMA_LANES; i++) {
+        waiting[i] = waiting[LOOMA_LANES + i];
+      }
+    }
+    count %= LOOMA_LANES;
   }
+  lanes.count = count;
+  looma_compress_lanes(hasher->backend, &lanes);
 }
 
 void looma_finish_chains(uint8_t *leaf, uint8_t *row, const looma_hasher *hasher, uint32_t key,
@@ -65,8 +73,7 @@ void looma_finish_chains(uint8_t *leaf, uint8_t *row, const looma_hasher *hasher
   for (size_t from = 0; from < params->chains; from += LOOMA_LANES) {
     /* The chains before `from` have ended, so the blocks wholly before it are final. */
     size_t final = (LOOMA_ADDRESS_BYTES + from * params->n) / LOOMA_BLOCK_BYTES;
-    size_t to = smaller(from + LOOMA_LANES, params->chains);
-    lanes.count = select_chains(chains, starts, from, to, step);
+    lanes.count = select_chains(chains, 0, params, starts, from, step);
     lanes.serial_blocks = row + absorbed * LOOMA_BLOCK_BYTES;
     lanes.serial_count = final - absorbed;
     looma_compress_lanes(hasher->backend, &lanes);

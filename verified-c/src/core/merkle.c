@@ -26,12 +26,21 @@ static size_t place(unsigned height, unsigned level, uint32_t index) {
 
 void looma_build_tree(uint8_t *tree, const looma_hasher *hasher, unsigned height) {
   const size_t n = hasher->params.n;
-  for (unsigned level = 1; level <= height; level++) {
-    for (uint32_t index = 0; index < 1U << (height - level); index++) {
+  /* clang-format off */
+  for (unsigned level = 1; level <= height; level++)
+    LOOMA_ASSIGNS(level, LOOMA_BYTES(tree, LOOMA_TREE_BYTES(&hasher->params, height)))
+    LOOMA_INVARIANT(1 <= level && level <= height + 1) LOOMA_DECREASES(height + 1 - level)
+  {
+    const uint32_t width = 1U << (height - level);
+    for (uint32_t index = 0; index < width; index++)
+      LOOMA_ASSIGNS(index, LOOMA_BYTES(tree, LOOMA_TREE_BYTES(&hasher->params, height)))
+      LOOMA_INVARIANT(index <= width) LOOMA_DECREASES(width - index)
+    {
       const uint8_t *left = tree + place(height, level - 1, 2 * index) * n;
       looma_parent(tree + place(height, level, index) * n, hasher, level, index, left, left + n);
     }
   }
+  /* clang-format on */
 }
 
 /* NOLINTBEGIN(misc-no-recursion): one level each time, and at most LOOMA_MAX_HEIGHT of them. */
@@ -62,19 +71,29 @@ void looma_root_from_leaves(uint8_t *root, const looma_hasher *hasher, const uin
 void looma_auth_path(uint8_t *path, const looma_params *params, const uint8_t *tree, uint32_t index,
                      unsigned height) {
   const size_t n = params->n;
-  for (unsigned level = 0; level < height; level++) {
+  /* clang-format off */
+  for (unsigned level = 0; level < height; level++)
+    LOOMA_ASSIGNS(level, LOOMA_BYTES(path, height * n))
+    LOOMA_INVARIANT(level <= height) LOOMA_DECREASES(height - level)
+  {
     memcpy(path + level * n, tree + place(height, level, (index >> level) ^ 1) * n, n);
   }
+  /* clang-format on */
 }
 
 void looma_root_from_path(uint8_t *root, const looma_hasher *hasher, const uint8_t *leaf,
                           uint32_t index, const uint8_t *path, unsigned height) {
   const size_t n = hasher->params.n;
   memcpy(root, leaf, n);
-  for (unsigned level = 0; level < height; level++) {
+  /* clang-format off */
+  for (unsigned level = 0; level < height; level++)
+    LOOMA_ASSIGNS(level, LOOMA_BYTES(root, n))
+    LOOMA_INVARIANT(level <= height) LOOMA_DECREASES(height - level)
+  {
     const uint8_t *sibling = path + level * n;
     bool on_left = (index >> level) % 2 == 0;
     looma_parent(root, hasher, level + 1, index >> (level + 1), on_left ? root : sibling,
                  on_left ? sibling : root);
   }
+  /* clang-format on */
 }

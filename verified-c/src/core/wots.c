@@ -27,9 +27,14 @@ void looma_wots_keygen(uint8_t *key, uint8_t *leaf, const looma_hasher *hasher,
   _Alignas(LOOMA_BLOCK_BYTES) uint8_t space[ROW_AT + LOOMA_MAX_ROW_BYTES];
   uint8_t *values = space + ROW_AT + LOOMA_ADDRESS_BYTES;
 
-  for (size_t chain = 0; chain < p.chains; chain++) {
+  /* clang-format off */
+  for (size_t chain = 0; chain < p.chains; chain++)
+    LOOMA_ASSIGNS(chain, LOOMA_BYTES(space, sizeof space))
+    LOOMA_INVARIANT(chain <= p.chains) LOOMA_DECREASES(p.chains - chain)
+  {
     copy_value(values + chain * p.n, sk_seed, p.n);
   }
+  /* clang-format on */
   looma_step_chains(values, hasher, LOOMA_WOTS_PRF, index, starts, 0);
   memcpy(key, values, size);
   for (unsigned position = 1; position < end; position++) {
@@ -46,13 +51,14 @@ void looma_wots_sign(uint8_t *signature, const looma_params *params, const uint8
   const looma_params p = *params;
   uint8_t digits[LOOMA_MAX_CHAINS];
   looma_digits(digits, params, digest);
-  /* A key is read once, long after it was made, so ask memory for all of it before waiting. */
-  for (size_t chain = 0; chain < p.chains; chain++) {
-    __builtin_prefetch(key + (digits[chain] * p.chains + chain) * p.n);
-  }
-  for (size_t chain = 0; chain < p.chains; chain++) {
+  /* clang-format off */
+  for (size_t chain = 0; chain < p.chains; chain++)
+    LOOMA_ASSIGNS(chain, LOOMA_BYTES(signature, LOOMA_WOTS_BYTES(&p)))
+    LOOMA_INVARIANT(chain <= p.chains) LOOMA_DECREASES(p.chains - chain)
+  {
     copy_value(signature + chain * p.n, key + (digits[chain] * p.chains + chain) * p.n, p.n);
   }
+  /* clang-format on */
 }
 
 void looma_leaf_from_signature(uint8_t *leaf, const looma_hasher *hasher, const uint8_t *signature,

@@ -16,7 +16,8 @@ void looma_wots_keygen(uint8_t *key, uint8_t *leaf, const looma_hasher *hasher,
     LOOMA_REQUIRES(LOOMA_HASHER_OK(hasher)) LOOMA_READS(sk_seed, hasher->params.n)
         LOOMA_WRITES(key, LOOMA_KEY_BYTES(&hasher->params)) LOOMA_WRITES(leaf, hasher->params.n);
 
-/* Signs an n-byte digest by copying; equal to algorithm 7. A key must sign only once. */
+/* Signs an n-byte digest by copying; equal to algorithm 7. A key must sign only once.
+ * The time goes to reading the key, so a caller does well to prefetch it. */
 void looma_wots_sign(uint8_t *signature, const looma_params *params, const uint8_t *key,
                      const uint8_t *digest) LOOMA_READS(params, sizeof *params)
     LOOMA_REQUIRES(LOOMA_PARAMS_OK(params)) LOOMA_READS(key, LOOMA_KEY_BYTES(params))
