@@ -54,7 +54,8 @@ static looma_span span_of(const char *text) {
 /* Gives the command. If the request is malformed, so is the signature. */
 static char *split_request(char *request, looma_span *signature) {
   size_t digits = strspn(request, "0123456789abcdef");
-  bool ok = request[digits] == ' ' && digits % 2 == 0 && digits / 2 <= sizeof signature_bytes;
+  bool ok = strchr(request, ' ') == request + digits && digits % 2 == 0 &&
+            digits / 2 <= sizeof signature_bytes;
   *signature = (looma_span){signature_bytes, ok ? digits / 2 : 0};
   for (size_t i = 0; i < signature->length; i++) {
     const char pair[3] = {request[2 * i], request[2 * i + 1]};

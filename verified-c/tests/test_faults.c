@@ -5,6 +5,7 @@
 #include "support/world.h"
 
 #include "core/signature.h"
+#include "runtime/error.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -133,14 +134,6 @@ typedef struct {
   bool accepted_bad_input;
 } application;
 
-#define TRY(call)                                                                                  \
-  do {                                                                                             \
-    looma_status tried = (call);                                                                   \
-    if (tried != LOOMA_OK) {                                                                       \
-      return tried;                                                                                \
-    }                                                                                              \
-  } while (0)
-
 static void deliver(void *context, looma_span record, looma_span group_id) {
   (void)group_id;
   application *a = context;
@@ -150,37 +143,37 @@ static void deliver(void *context, looma_span record, looma_span group_id) {
 
 static looma_status sign_and_verify(application *a, looma_signature_type type) {
   signature made;
-  TRY(looma_sign(a->signer, NO_BYTES, type, TEXT("message"), made.bytes, sizeof made.bytes,
-                 &made.length));
+  LOOMA_TRY(looma_sign(a->signer, NO_BYTES, type, TEXT("message"), made.bytes, sizeof made.bytes,
+                       &made.length));
   a->accepted_bad_input |=
       looma_verify(a->verifier, a->peer, TEXT("other"), SPAN(made)) == LOOMA_OK;
-  TRY(looma_verify(a->verifier, a->peer, TEXT("message"), SPAN(made)));
+  LOOMA_TRY(looma_verify(a->verifier, a->peer, TEXT("message"), SPAN(made)));
   a->accepted_bad_input |=
       looma_verify(a->verifier, a->peer, TEXT("message"), SPAN(made)) == LOOMA_OK;
   return LOOMA_OK;
 }
 
 static looma_status run_application(application *a) {
-  TRY(pki_trust(&a->trust, a->ca));
-  TRY(pki_identity(&a->identity, a->holder));
+  LOOMA_TRY(pki_trust(&a->trust, a->ca));
+  LOOMA_TRY(pki_identity(&a->identity, a->holder));
   size_t count = 0;
   const looma_span *chain = looma_chain_certificates(looma_identity_chain(a->identity), &count);
-  TRY(looma_trust_validate(a->trust, &a->peer, chain, count, "a.test", LOOMA_USAGE_TLS_SERVER,
-                           LOOMA_NOW));
+  LOOMA_TRY(looma_trust_validate(a->trust, &a->peer, chain, count, "a.test", LOOMA_USAGE_TLS_SERVER,
+                                 LOOMA_NOW));
   a->accepted_bad_input = looma_trust_validate(a->trust, &a->wrong_peer, chain, count, "b.test",
                                                LOOMA_USAGE_TLS_SERVER, LOOMA_NOW) == LOOMA_OK ||
                           looma_trust_validate(a->trust, &a->wrong_peer, chain, count, "a.test",
                                                LOOMA_USAGE_TLS_CLIENT, LOOMA_NOW) == LOOMA_OK;
-  TRY(looma_verifier_new(&a->verifier, a->trust));
-  TRY(looma_signer_new(&a->signer, a->identity, LOOMA_SUITE_SHA256_N16_W4));
-  TRY(looma_signer_set(a->signer, LOOMA_SIGNER_HEIGHT, 2));
-  TRY(looma_signer_set(a->signer, LOOMA_SIGNER_REFILL_BELOW, 1));
-  TRY(looma_signer_start(a->signer));
-  TRY(sign_and_verify(a, LOOMA_DUAL));
+  LOOMA_TRY(looma_verifier_new(&a->verifier, a->trust));
+  LOOMA_TRY(looma_signer_new(&a->signer, a->identity, LOOMA_SUITE_SHA256_N16_W4));
+  LOOMA_TRY(looma_signer_set(a->signer, LOOMA_SIGNER_HEIGHT, 2));
+  LOOMA_TRY(looma_signer_set(a->signer, LOOMA_SIGNER_REFILL_BELOW, 1));
+  LOOMA_TRY(looma_signer_start(a->signer));
+  LOOMA_TRY(sign_and_verify(a, LOOMA_DUAL));
   looma_signer_publish_to(a->signer, deliver, a);
-  TRY(a->delivery);
-  TRY(looma_hint_for_server(&a->hints[0], a->verifier, "a.test"));
-  TRY(looma_hint_for_clients(&a->hints[1], a->verifier, a->identity));
+  LOOMA_TRY(a->delivery);
+  LOOMA_TRY(looma_hint_for_server(&a->hints[0], a->verifier, "a.test"));
+  LOOMA_TRY(looma_hint_for_clients(&a->hints[1], a->verifier, a->identity));
   return sign_and_verify(a, LOOMA_HYBRID_HIT);
 }
 

@@ -13,7 +13,7 @@ OPENSSL = DEPS / "openssl"
 WITH_OPENSSL = [f"-I{OPENSSL}/include", f"-L{OPENSSL}/lib", "-lcrypto", f"-Wl,-rpath,{OPENSSL}/lib"]
 TIMEOUT = 3600
 
-OF_MAKE = {"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "MAKEOVERRIDES", "DESTDIR", "PREFIX", "LIBDIR"}
+OF_MAKE = {"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "VARIANT", "DESTDIR", "PREFIX", "LIBDIR"}
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name not in OF_MAKE}
 STRICT_CC = [*shlex.split(os.environ.get("CC", "cc")), "-Wall", "-Wextra", "-Werror"]
 
