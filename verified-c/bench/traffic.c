@@ -214,8 +214,8 @@ static void join(worker *self, traffic_result *result) {
 
 void traffic_run(const traffic *plan, const contender *who, traffic_result *result) {
   source listeners[TRAFFIC_MAX_SIDES] = {0};
-  worker clients[TRAFFIC_MAX_SIDES];
-  worker servers[TRAFFIC_MAX_SIDES];
+  worker clients[TRAFFIC_MAX_SIDES] = {0};
+  worker servers[TRAFFIC_MAX_SIDES] = {0};
   for (size_t i = 0; i < plan->server_count; i++) {
     listen_for(&listeners[i], &plan->servers[i]);
   }
