@@ -2,7 +2,7 @@
  * for a verifier. docs/operating.md is the manual.
  *
  * looma.h's conventions hold, except that an endpoint does network I/O: on threads of its own,
- * which block every signal. No handshake ever waits for them.
+ * which block every signal. No handshake ever waits for KeyDist.
  */
 #ifndef LOOMA_ENDPOINT_H
 #define LOOMA_ENDPOINT_H

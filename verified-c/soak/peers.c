@@ -13,7 +13,7 @@
 #include "tls/memory.h"
 
 /* Each client has one small batch: a key to be met with, and one for each measured round. */
-enum { CLIENT_HEIGHT = 2, ROUNDS = 3, HINT_CHECKS = 50, PATIENCE_MS = 600000 };
+enum { CLIENT_HEIGHT = 2, ROUNDS = 3, TURNS = 30, PATIENCE_MS = 600000 };
 
 typedef struct client {
   tls_context context;
@@ -26,11 +26,18 @@ static struct {
   looma_trust *clients_trust;
   looma_verifier *clients_verifier;
   const char *keydist;
-  tls_party server;
-  looma_identity *server_identity;
-  client *clients;
-  uint64_t count;
 } scene;
+
+/* A server and its clients. */
+typedef struct crowd {
+  tls_party server;
+  looma_identity *identity;
+  looma_endpoint *endpoint;
+  client *clients;
+  size_t count, measured, most_batches;
+  uint64_t *times, hits_before, checks_before;
+  double fewest_bits;
+} crowd;
 
 static looma_identity *issue(const char *name) {
   pki_credential credential;
@@ -86,7 +93,7 @@ static void make_client(client *self, size_t number) {
 }
 
 /* Gives the server's CPU time, in nanoseconds. */
-static uint64_t shake_hands(client *self) {
+static uint64_t shake_hands(crowd *to, client *self) {
   static tls_end client_end, server_end;
   tls_end_open(&client_end, &self->context, SERVICE_NAME);
   tls_end_start(&client_end);
@@ -94,7 +101,7 @@ static uint64_t shake_hands(client *self) {
   for (int flight = 0; flight < 2; flight++) {
     uint64_t start = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     if (flight == 0) {
-      tls_end_open(&server_end, &scene.server.context, NULL);
+      tls_end_open(&server_end, &to->server.context, NULL);
     }
     tls_end_deliver(&client_end, &server_end);
     spent += clock_ns(CLOCK_THREAD_CPUTIME_ID) - start;
@@ -106,55 +113,85 @@ static uint64_t shake_hands(client *self) {
   return spent;
 }
 
-/* Tries every client's batch on the server's hint, and gives the filter's bits for each match. One
- * batch in a million matches by chance, so the figure can only be too low. */
-static double hint_bits_per_batch(size_t *most_batches) {
+/* Tries every client's batch on the server's hint. One in a million matches by chance, so the
+ * bits for each batch can only come out too low. */
+static void check_hint(crowd *self) {
   looma_hint *hint;
   looma_hint_view view;
-  must_be_ok(looma_hint_for_clients(&hint, scene.server.verifier, scene.server_identity));
+  must_be_ok(looma_hint_for_clients(&hint, self->server.verifier, self->identity));
   must(looma_decode_hint(&view, looma_hint_bytes(hint)) == LOOMA_ACCEPTED, "the hint is malformed");
   size_t batches = 0;
-  for (size_t i = 0; i < scene.count; i++) {
-    batches += looma_bloom_contains(view.bloom, view.k, &scene.clients[i].probes);
+  for (size_t i = 0; i < self->count; i++) {
+    batches += looma_bloom_contains(view.bloom, view.k, &self->clients[i].probes);
   }
   must(batches > 0, "the hint is empty");
-  *most_batches = batches > *most_batches ? batches : *most_batches;
+  double bits = 8.0 * (double)view.bloom.length / (double)batches;
+  self->most_batches = batches > self->most_batches ? batches : self->most_batches;
+  self->fewest_bits = bits < self->fewest_bits ? bits : self->fewest_bits;
   looma_hint_free(hint);
-  return 8.0 * (double)view.bloom.length / (double)batches;
 }
 
-static uint64_t counted(looma_verifier_counter counter) {
-  return looma_verifier_count(scene.server.verifier, counter);
+static uint64_t counted(crowd *self, looma_verifier_counter counter) {
+  return looma_verifier_count(self->server.verifier, counter);
+}
+
+/* The server meets each client once, and fetches its record. */
+static void gather(crowd *self, size_t count) {
+  *self = (crowd){.identity = issue(SERVICE_NAME),
+                  .clients = calloc(count, sizeof(client)),
+                  .count = count,
+                  .times = calloc(ROUNDS * count, sizeof(uint64_t)),
+                  .fewest_bits = 8 * LOOMA_MAX_BLOOM_BYTES};
+  must(self->clients != NULL && self->times != NULL, "out of memory");
+  looma_trust *trust;
+  must_be_ok(pki_trust(&trust, &scene.ca));
+  tls_options tls = {.identity = self->identity, .require_client_certificate = true};
+  must(tls_party_init(&self->server, tls, trust, LOOMA_SUITE_SHA256_N32_W4, 10),
+       self->server.context.error);
+  looma_trust_free(trust);
+  must_be_ok(looma_endpoint_new(&self->endpoint, self->server.signer, self->server.verifier));
+  must_be_ok(looma_endpoint_add_keydist(self->endpoint, scene.keydist));
+  must_be_ok(looma_endpoint_start(self->endpoint));
+  for (size_t i = 0; i < count; i++) {
+    make_client(&self->clients[i], i);
+    shake_hands(self, &self->clients[i]);
+  }
+  for (int64_t deadline = monotonic_ms() + PATIENCE_MS;
+       counted(self, LOOMA_VERIFIER_CACHED_BATCHES) < count; usleep(100000)) {
+    must(monotonic_ms() < deadline, "the server did not fetch every client's record");
+  }
+  self->hits_before = counted(self, LOOMA_VERIFIER_HITS);
+  self->checks_before = counted(self, LOOMA_VERIFIER_LONG_TERM_CHECKS);
+}
+
+/* Each client comes back only after all the others: the worst order for any cache. */
+static void take_turn(crowd *self, size_t turn) {
+  for (; self->measured < ROUNDS * self->count * turn / TURNS; self->measured++) {
+    self->times[self->measured] = shake_hands(self, &self->clients[self->measured % self->count]);
+  }
+  check_hint(self);
 }
 
 static int compare_times(const void *a, const void *b) {
-  return (*(const uint64_t *)a > *(const uint64_t *)b) -
-         (*(const uint64_t *)a < *(const uint64_t *)b);
+  uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
+  return (left > right) - (left < right);
 }
 
-static void measure(void) {
-  size_t total = ROUNDS * scene.count, most_batches = 0;
-  uint64_t *times = calloc(total, sizeof *times), sum = 0;
-  must(times != NULL, "out of memory");
-  uint64_t hits = counted(LOOMA_VERIFIER_HITS), checks = counted(LOOMA_VERIFIER_LONG_TERM_CHECKS);
-  double fewest_bits = hint_bits_per_batch(&most_batches);
-  /* Each client comes back only after all the others: the worst order for any cache. */
-  for (size_t i = 0; i < total; i++) {
-    sum += times[i] = shake_hands(&scene.clients[i % scene.count]);
-    double bits =
-        i % (total / HINT_CHECKS + 1) == 0 ? hint_bits_per_batch(&most_batches) : fewest_bits;
-    fewest_bits = bits < fewest_bits ? bits : fewest_bits;
+static void report(crowd *self) {
+  qsort(self->times, self->measured, sizeof *self->times, compare_times);
+  uint64_t median = self->times[self->measured / 2], sum = 0;
+  for (size_t i = 0; i < self->measured; i++) {
+    sum += self->times[i];
   }
-  qsort(times, total, sizeof *times, compare_times);
-  uint64_t median = times[total / 2];
-  printf("{\"peers\": %" PRIu64 ", \"handshakes\": %zu, \"server_median_us\": %.1f, "
+  printf("{\"peers\": %zu, \"handshakes\": %zu, \"server_median_us\": %.1f, "
          "\"server_mean_us\": %.1f, \"hits\": %" PRIu64 ", \"long_term_checks\": %" PRIu64
          ", \"verifier_bytes\": %" PRIu64 ", \"hint_most_batches\": %zu, "
          "\"hint_fewest_bits_per_batch\": %.2f}\n",
-         scene.count, total, (double)median / 1000, (double)sum / 1000 / (double)total,
-         counted(LOOMA_VERIFIER_HITS) - hits, counted(LOOMA_VERIFIER_LONG_TERM_CHECKS) - checks,
-         counted(LOOMA_VERIFIER_MEMORY), most_batches, fewest_bits);
-  free(times);
+         self->count, self->measured, (double)median / 1000,
+         (double)sum / 1000 / (double)self->measured,
+         counted(self, LOOMA_VERIFIER_HITS) - self->hits_before,
+         counted(self, LOOMA_VERIFIER_LONG_TERM_CHECKS) - self->checks_before,
+         counted(self, LOOMA_VERIFIER_MEMORY), self->most_batches, self->fewest_bits);
 }
 
 static char *read_text(const char *path) {
@@ -167,43 +204,31 @@ static char *read_text(const char *path) {
 
 static int peers_main(int argc, char **argv) {
   const char *ca = NULL, *ca_key = NULL;
-  const cli_option options[] = {
-      {"ca", "FILE", "the CA's certificate", true, .text = &ca},
-      {"ca-key", "FILE", "its private key", true, .text = &ca_key},
-      {"keydist", "HOST:PORT", "KeyDist", true, .text = &scene.keydist},
-      {"count", "N", "clients", true, .number = &scene.count, .min = 1, .max = FETCH_MAX_INTERESTS},
-      {0}};
+  uint64_t count = 0;
+  const cli_option options[] = {{"ca", "FILE", "the CA's certificate", true, .text = &ca},
+                                {"ca-key", "FILE", "its private key", true, .text = &ca_key},
+                                {"keydist", "HOST:PORT", "KeyDist", true, .text = &scene.keydist},
+                                {"count", "N", "clients of one server; the other has a tenth", true,
+                                 .number = &count, .min = 10, .max = FETCH_MAX_INTERESTS},
+                                {0}};
   cli_parse(argc, argv, options, NULL, NULL);
   scene.ca = (pki_credential){read_text(ca_key), read_text(ca)};
 
-  looma_trust *trust;
-  looma_endpoint *endpoint;
-  must_be_ok(pki_trust(&trust, &scene.ca));
   must_be_ok(pki_trust(&scene.clients_trust, &scene.ca));
   must_be_ok(looma_verifier_new(&scene.clients_verifier, scene.clients_trust));
-  scene.clients = calloc(scene.count, sizeof *scene.clients);
-  must(scene.clients != NULL, "out of memory");
-  for (size_t i = 0; i < scene.count; i++) {
-    make_client(&scene.clients[i], i);
+  static crowd few, many;
+  gather(&few, count / 10);
+  gather(&many, count);
+  /* They take turns, so that a change in the machine's speed falls on both. */
+  for (size_t turn = 1; turn <= TURNS; turn++) {
+    take_turn(&few, turn);
+    take_turn(&many, turn);
   }
-
-  scene.server_identity = issue(SERVICE_NAME);
-  tls_options tls = {.identity = scene.server_identity, .require_client_certificate = true};
-  must(tls_party_init(&scene.server, tls, trust, LOOMA_SUITE_SHA256_N32_W4, 10),
-       scene.server.context.error);
-  must_be_ok(looma_endpoint_new(&endpoint, scene.server.signer, scene.server.verifier));
-  must_be_ok(looma_endpoint_add_keydist(endpoint, scene.keydist));
-  must_be_ok(looma_endpoint_start(endpoint));
-  for (size_t i = 0; i < scene.count; i++) {
-    shake_hands(&scene.clients[i]);
-  }
-  for (int64_t deadline = monotonic_ms() + PATIENCE_MS;
-       counted(LOOMA_VERIFIER_CACHED_BATCHES) < scene.count; usleep(100000)) {
-    must(monotonic_ms() < deadline, "the server did not fetch every client's record");
-  }
-  measure();
-  looma_endpoint_free(endpoint);
+  report(&few);
+  report(&many);
+  looma_endpoint_free(few.endpoint);
+  looma_endpoint_free(many.endpoint);
   return EXIT_OK;
 }
 
-CLI_COMMAND(peers_main, "peers", "Measure one server with many clients");
+CLI_COMMAND(peers_main, "peers", "Measure a server with many clients against one with fewer");

@@ -175,7 +175,10 @@ static void test_hot_groups_and_peers_stay_within_their_limits(void **state) {
     assert_uint_in_range(member_count(server, LOOMA_ENDPOINT_HOT_PEERS), 0, 1);
   }
   assert_int_equal(member_count(server, LOOMA_ENDPOINT_PEERS), 2);
-  assert_int_equal(looma_endpoint_follow(server->endpoint, "d"), LOOMA_ERROR_LIMIT);
+  follow(server, "d");
+  follow(server, "e");
+  assert_int_equal(looma_endpoint_follow(server->endpoint, "f"), LOOMA_ERROR_LIMIT);
+  assert_int_equal(member_count(server, LOOMA_ENDPOINT_PEERS), 2);
 }
 
 static void name_auditors(member *signer, member *only) {
@@ -319,6 +322,10 @@ static void test_bad_arguments_are_refused(void **state) {
   uint8_t id[LOOMA_OWNER_ID_BYTES] = {0};
   assert_int_equal(looma_endpoint_name_group(endpoint, (looma_span){id, sizeof id}, id, 1),
                    LOOMA_ERROR_ARGUMENT);
+  looma_signer *signer = self->members[0].party.signer;
+  assert_int_equal(looma_signer_set(signer, LOOMA_SIGNER_REFILL_BELOW, (6 << FLEET_HEIGHT) + 1), 0);
+  assert_int_equal(looma_endpoint_start(endpoint), LOOMA_ERROR_ARGUMENT);
+  assert_int_equal(looma_signer_set(signer, LOOMA_SIGNER_REFILL_BELOW, 6 << FLEET_HEIGHT), 0);
   assert_int_equal(looma_endpoint_start(endpoint), LOOMA_OK);
   assert_int_equal(looma_endpoint_start(endpoint), LOOMA_ERROR_ARGUMENT);
   assert_int_equal(looma_endpoint_set(endpoint, LOOMA_ENDPOINT_MAX_PEERS, 1), LOOMA_ERROR_ARGUMENT);

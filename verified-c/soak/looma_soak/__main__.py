@@ -16,7 +16,8 @@ def measure_peers(site: Site, count: int) -> object:
     site.start_keydist()
     command = [site.soak, "peers", "--ca", site.ca, "--ca-key", site.ca_key]
     command += ["--keydist", site.keydist_address, "--count", str(count)]
-    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+    lines = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout.splitlines()
+    return [json.loads(line) for line in lines]
 
 
 def soak(programs: Path, work: Path, plan: Plan, peers: int) -> dict[str, object]:
@@ -24,12 +25,9 @@ def soak(programs: Path, work: Path, plan: Plan, peers: int) -> dict[str, object
     print(f"{plan.handshakes:,} handshakes at {plan.rate:,} a second, with faults", flush=True)
     with ExitStack() as stack:
         result = Fleet(Site(programs, work / "fleet", stack), plan).run()
-    runs = []
-    for count in (peers // 10, peers):
-        print(f"one server with {count:,} peers", flush=True)
-        with ExitStack() as stack:
-            runs.append(measure_peers(Site(programs, work / f"peers-{count}", stack), count))
-    return {**result, "many_peers": runs}
+    print(f"a server with {peers // 10:,} peers, and one with {peers:,}", flush=True)
+    with ExitStack() as stack:
+        return {**result, "many_peers": measure_peers(Site(programs, work / "peers", stack), peers)}
 
 
 def main() -> int:

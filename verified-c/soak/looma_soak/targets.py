@@ -6,8 +6,8 @@ MIB = 1 << 20
 # The signer maps and unmaps whole batches of 18 MiB, so two peaks can differ by two of them.
 ALLOWED_GROWTH = {"resident": 36 * MIB, "heap": MIB}
 KEYDIST_ALLOWED_GROWTH = 4 * MIB
-# 29 bits for each batch, measured by its matches: in a full filter, two may be false positives.
-HINT_BITS = 29 * 282 / 284
+# 29 bits for each batch, measured by its matches: of 141 or more, two may be false positives.
+HINT_BITS = 29 * 141 / 143
 
 
 def memory_is_flat(peaks: dict[str, dict[str, int]]) -> bool:

@@ -13,6 +13,8 @@
 #include "endpoint/clock.h"
 #include "runtime/error.h"
 #include "runtime/setting.h"
+#include "runtime/signer.h"
+#include "runtime/system.h"
 
 enum { POOL_CHECK_MS = 2, HOUR_MS = 60 * 60 * 1000, NAME_MAX_BYTES = 253 };
 
@@ -29,7 +31,7 @@ void endpoint_wake_links(looma_endpoint *endpoint) {
 
 /* A child of fork has none of the threads, and may have inherited a lock that one of them held. */
 static bool is_inherited(const looma_endpoint *endpoint) {
-  return getpid() != endpoint->process;
+  return !*endpoint->in_own_process;
 }
 
 static bool wait_briefly_for_upload(looma_endpoint *endpoint, uint64_t ticket) {
@@ -73,7 +75,10 @@ static void observe(void *context, const looma_peer *peer, bool leaves_cached) {
     return;
   }
   int64_t now = monotonic_ms();
-  pthread_mutex_lock(&endpoint->lock);
+  /* The fast path never waits: a signature that goes uncounted does no harm. */
+  if ((leaves_cached ? pthread_mutex_trylock : pthread_mutex_lock)(&endpoint->lock) != 0) {
+    return;
+  }
   bool changed = peers_meet(&endpoint->peers, looma_peer_owner_id(peer), leaves_cached, now);
   pthread_mutex_unlock(&endpoint->lock);
   if (changed) {
@@ -97,11 +102,18 @@ looma_status looma_endpoint_new(looma_endpoint **out, looma_signer *signer,
   if (endpoint == NULL) {
     return LOOMA_FAIL_MEMORY();
   }
-  if (open_eventfd(&endpoint->stop_fd) != LOOMA_OK) {
+  void *flag = NULL;
+  looma_status status = looma_secret_map(&flag, sizeof(bool), LOOMA_SECRET_ONE_TIME);
+  status = status == LOOMA_OK ? open_eventfd(&endpoint->stop_fd) : status;
+  if (status != LOOMA_OK) {
+    if (flag != NULL) {
+      looma_secret_unmap(flag, sizeof(bool));
+    }
     free(endpoint);
-    return LOOMA_ERROR_SYSTEM;
+    return status;
   }
-  endpoint->process = getpid();
+  endpoint->in_own_process = flag;
+  *endpoint->in_own_process = true;
   endpoint->signer = looma_signer_ref(signer);
   endpoint->identity = looma_signer_identity(signer);
   endpoint->verifier = looma_verifier_ref(verifier);
@@ -178,11 +190,21 @@ static bool start_thread(pthread_t *thread, void *(*run)(void *), void *context)
   return started;
 }
 
+/* KeyDist would take the batches in use for superseded ones. */
+static looma_status check_depth(const looma_signer *signer) {
+  return signer->refill_below <= (uint64_t)(BATCHES_PER_SERIES - 2) << signer->height
+             ? LOOMA_OK
+             : LOOMA_FAIL(LOOMA_ERROR_ARGUMENT,
+                          "with an endpoint, the refill threshold is at most six batches' keys; "
+                          "raise the height instead");
+}
+
 looma_status looma_endpoint_start(looma_endpoint *endpoint) {
   if (endpoint->link_count == 0) {
     return LOOMA_FAIL(LOOMA_ERROR_ARGUMENT, "call looma_endpoint_add_keydist before the start");
   }
   LOOMA_TRY(check_not_started(endpoint));
+  LOOMA_TRY(check_depth(endpoint->signer));
   LOOMA_TRY(looma_signer_start(endpoint->signer));
   endpoint->started = true;
   looma_signer_publish_to(endpoint->signer, publish, endpoint);
@@ -226,7 +248,7 @@ looma_status looma_endpoint_follow(looma_endpoint *endpoint, const char *peer) {
   pthread_mutex_unlock(&endpoint->lock);
   endpoint_wake_links(endpoint);
   return added ? LOOMA_OK
-               : LOOMA_FAIL(LOOMA_ERROR_LIMIT, "the endpoint already fetches for %" PRIu64 " peers",
+               : LOOMA_FAIL(LOOMA_ERROR_LIMIT, "the endpoint already follows %" PRIu64 " peers",
                             endpoint->peers.capacity);
 }
 
@@ -234,6 +256,7 @@ looma_status looma_endpoint_rotate(looma_endpoint *endpoint, looma_signer *signe
   if (signer == NULL || !endpoint->started) {
     return LOOMA_FAIL(LOOMA_ERROR_ARGUMENT, "rotation needs a signer, and a started endpoint");
   }
+  LOOMA_TRY(check_depth(signer));
   pthread_mutex_lock(&endpoint->control);
   looma_signer *old = endpoint->signer;
   looma_status status = groups_copy_to(endpoint, signer);
@@ -299,7 +322,7 @@ void looma_endpoint_free(looma_endpoint *endpoint) {
   }
   close(endpoint->stop_fd);
   outbox_clear(&endpoint->outbox);
-  peers_clear(&endpoint->peers);
+  looma_secret_unmap(endpoint->in_own_process, sizeof(bool));
   looma_signer_free(endpoint->signer);
   looma_verifier_free(endpoint->verifier);
   pthread_cond_destroy(&endpoint->changed);

@@ -3,7 +3,6 @@
 #define LOOMA_ENDPOINT_ENDPOINT_H
 
 #include <pthread.h>
-#include <sys/types.h>
 
 #include "endpoint/client.h"
 #include "endpoint/outbox.h"
@@ -34,7 +33,7 @@ typedef struct named_group {
 
 struct looma_endpoint {
   /* Fixed from the start on. */
-  pid_t process;
+  bool *in_own_process; /* in a page that a child of fork finds zeroed */
   looma_verifier *verifier;
   uint64_t hot_limit, hot_signatures, window_ms, timeout_ms, publish_wait_ms;
   keydist_link links[LOOMA_ENDPOINT_MAX_KEYDISTS];
@@ -48,7 +47,7 @@ struct looma_endpoint {
   looma_signer *signer; /* changes only while it has no publish hook */
   uint8_t hot[MAX_HOT_GROUPS][LOOMA_OWNER_ID_BYTES];
 
-  /* A handshake takes this one, so it is never held across I/O or a call to the signer. */
+  /* A miss takes this one, so it is never held across I/O or a call to the signer. */
   pthread_mutex_t lock;
   pthread_cond_t changed; /* an upload was answered, a link went down, or `stopping` was set */
   bool stopping;

@@ -15,7 +15,8 @@
 enum {
   TOPIC_BYTES = 32,
   STORE_ID_BYTES = 8,
-  /* A signer's pool holds at most seven batches of a group, so any before these are used up. */
+  /* An endpoint's signer holds at most seven batches of a group, so any before these are used up.
+   */
   BATCHES_PER_SERIES = 8,
   FETCH_MAX_INTERESTS = 16384,
   FETCH_MAX_WAIT_SECONDS = 30,

@@ -32,18 +32,47 @@ static peer_entry *find_or_add(peer_table *table, const uint8_t topic[TOPIC_BYTE
   if (peer != NULL || table->count >= table->capacity) {
     return peer;
   }
-  peer = calloc(1, sizeof *peer);
-  if (peer != NULL) {
-    memcpy(peer->topic, topic, TOPIC_BYTES);
-    peer->next = table->buckets[bucket_of(topic)];
-    table->buckets[bucket_of(topic)] = peer;
-    table->count++;
-    fetch_from_start(table, peer, now);
+  if (table->spare != NULL) {
+    peer = table->spare;
+    table->spare = peer->next;
+  } else {
+    peer = &table->entries[table->ever_used++];
   }
+  *peer = (peer_entry){.next = table->buckets[bucket_of(topic)]};
+  memcpy(peer->topic, topic, TOPIC_BYTES);
+  table->buckets[bucket_of(topic)] = peer;
+  table->count++;
+  fetch_from_start(table, peer, now);
   return peer;
 }
 
+static void forget(peer_table *table, peer_entry **place) {
+  peer_entry *peer = *place;
+  *place = peer->next;
+  peer->next = table->spare;
+  table->spare = peer;
+  table->count--;
+  table->version++;
+}
+
+static void forget_longest_silent(peer_table *table) {
+  peer_entry **oldest = NULL;
+  for (size_t i = 0; i < PEER_BUCKETS; i++) {
+    for (peer_entry **place = &table->buckets[i]; *place != NULL; place = &(*place)->next) {
+      if (!(*place)->configured && (oldest == NULL || (*place)->met_at < (*oldest)->met_at)) {
+        oldest = place;
+      }
+    }
+  }
+  if (oldest != NULL) {
+    forget(table, oldest);
+  }
+}
+
 bool peers_configure(peer_table *table, const uint8_t topic[TOPIC_BYTES], int64_t now) {
+  if (table->count >= table->capacity && peers_find(table, topic) == NULL) {
+    forget_longest_silent(table);
+  }
   peer_entry *peer = find_or_add(table, topic, now);
   if (peer != NULL) {
     peer->configured = true;
@@ -77,14 +106,6 @@ peer_entry *peers_busiest(const peer_table *table) {
   return busiest;
 }
 
-static void forget(peer_table *table, peer_entry **place) {
-  peer_entry *peer = *place;
-  *place = peer->next;
-  free(peer);
-  table->count--;
-  table->version++;
-}
-
 void peers_end_window(peer_table *table, int64_t now) {
   for (size_t i = 0; i < PEER_BUCKETS; i++) {
     for (peer_entry **place = &table->buckets[i]; *place != NULL;) {
@@ -94,14 +115,6 @@ void peers_end_window(peer_table *table, int64_t now) {
         (*place)->signatures = 0;
         place = &(*place)->next;
       }
-    }
-  }
-}
-
-void peers_clear(peer_table *table) {
-  for (size_t i = 0; i < PEER_BUCKETS; i++) {
-    while (table->buckets[i] != NULL) {
-      forget(table, &table->buckets[i]);
     }
   }
 }

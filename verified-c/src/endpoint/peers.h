@@ -19,6 +19,10 @@ typedef struct peer_table {
   peer_entry *buckets[PEER_BUCKETS];
   uint64_t count, capacity;
   uint64_t version; /* changes whenever a fetch must */
+  /* A handshake allocates nothing. The pages of entries that were never used cost nothing. */
+  peer_entry *spare;
+  size_t ever_used;
+  peer_entry entries[FETCH_MAX_INTERESTS];
 } peer_table;
 
 /* A peer, as one KeyDist is asked for it. */
@@ -27,7 +31,7 @@ typedef struct interest {
   uint64_t stamp, cursor;
 } interest;
 
-/* False if the table is full. */
+/* If the table is full, a peer that was only met gives way. False if there is none. */
 bool peers_configure(peer_table *table, const uint8_t topic[TOPIC_BYTES], int64_t now);
 /* Counts a signature. True if the version changed. */
 bool peers_meet(peer_table *table, const uint8_t owner_id[TOPIC_BYTES], bool leaves_cached,
@@ -37,7 +41,6 @@ peer_entry *peers_find(const peer_table *table, const uint8_t topic[TOPIC_BYTES]
 peer_entry *peers_busiest(const peer_table *table);
 /* Forgets the peers that have long been silent, and starts a new window. */
 void peers_end_window(peer_table *table, int64_t now);
-void peers_clear(peer_table *table);
 
 /* Fills table->count interests. Then, with no lock, interests_inherit sorts them and carries the
  * cursors over from the list before. */
