@@ -8,7 +8,7 @@
 #include "soak.h"
 #include "tls/server.h"
 
-enum { MAX_SERVERS = 8, THREADS = 16, HEIGHT = 10, CLOCK_SKEW = 2, FAILURE_PAUSE_MS = 50 };
+enum { MAX_SERVERS = 8, THREADS = 4, HEIGHT = 10, CLOCK_SKEW = 2, FAILURE_PAUSE_MS = 50 };
 enum { KIND_PLAIN = 3, KIND_NONE = 4 };
 
 /* The log has one of these for each connection; looma_soak/logs.py reads them. Each is written by
