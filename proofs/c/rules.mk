@@ -19,12 +19,19 @@ proof-mutants-c: $(PROVERS)
 soundness-table: $(PROVERS)
 	@$(PROVE) --table
 
+# Given on standard input, a bridge is formatted without the modules of the spec that it names.
 BRIDGES := $(wildcard proofs/c/*/*.rs)
+HARNESSES := $(wildcard proofs/c/*/*.[ch] proofs/c/*/*/*.h)
 
+LINTS += lint-proofs-c
 lint-proofs-c: $(SETUP_TOOLS) $(LINT_TOOLS)
 	MYPYPATH=.tools $(MYPY) proofs/c/prove
-	rustfmt --edition 2024 --check $(BRIDGES)
+	@for bridge in $(BRIDGES); do rustfmt --edition 2024 --config-path proofs/c <$$bridge | \
+	  diff -u $$bridge - || exit 1; done
+	@$(VENV)/bin/clang-format --dry-run --Werror $(HARNESSES)
 
 FORMATS += format-proofs-c
-format-proofs-c:
-	rustfmt --edition 2024 $(BRIDGES)
+format-proofs-c: $(LINT_TOOLS)
+	@for bridge in $(BRIDGES); do rustfmt --edition 2024 --config-path proofs/c <$$bridge \
+	  >build/bridge.rs && cp build/bridge.rs $$bridge || exit 1; done
+	@$(VENV)/bin/clang-format -i $(HARNESSES)

@@ -8,6 +8,11 @@
 #include "core/header.h"
 #include "spec.h"
 
+/* The suite's n, in a proof that has it among its cases. */
+#ifndef N
+#define N 32
+#endif
+
 static uint32_t watched;
 static uint64_t reported[16];
 
@@ -15,8 +20,18 @@ void IMPORT(report, u32 field, u64 value) {
   reported[field] = value;
 }
 
+/* One arbitrary byte of the spec's stack, as it began. */
+static uint32_t first_watched;
+static uint8_t first_byte;
+
 static void start(void) {
   watched = nondet_u32();
+  /* A stack that starts arbitrary covers one that starts as zeros, with a smaller formula. */
+  __CPROVER_havoc_object(wasm_memory);
+#ifdef LARGE_BUFFERS
+  first_watched = any_up_to(WASM_MEMORY_SIZE - 1);
+  first_byte = wasm_memory[first_watched];
+#endif
   spec_start();
 }
 
@@ -34,9 +49,25 @@ static shared share(const uint8_t *data, size_t length) {
 
 #define ANY_SHARED(length) share(ANY_BYTES(length), length)
 
+/* CBMC spells out every byte of an object whose size is a constant, so this hides the constant. */
+static shared any_shared_of(uint32_t length) {
+  uint32_t size = nondet_u32();
+  ASSUME(size == length);
+  return share(ANY_BYTES(size), length);
+}
+
 static shared any_shared_up_to(uint32_t limit) {
   uint32_t length = any_up_to(limit);
   return ANY_SHARED(length);
+}
+
+/* An n-byte value as the spec holds it: in 32 bytes, of which the others are zero. */
+static shared any_node(size_t n) {
+  uint8_t *node = ANY_BYTES(LOOMA_MAX_N);
+  for (size_t i = 16; i < LOOMA_MAX_N; i++) {
+    ASSUME(i < n || node[i] == 0);
+  }
+  return share(node, LOOMA_MAX_N);
 }
 
 /* The suite whose n is `n`. */
@@ -49,10 +80,13 @@ static const looma_params *suite_of(size_t n) {
 /* Whether the C's field and the one that the spec reported are the same part of `whole`. */
 static bool same_part(looma_span part, u32 field, shared whole) {
   return part.length == reported[field + 1] &&
-         (part.length == 0 ||
-          (reported[field] >= whole.address &&
-           reported[field] - whole.address <= whole.span.length &&
-           part.data == whole.span.data + (reported[field] - whole.address)));
+         (part.length == 0 || (reported[field] >= whole.address &&
+                               reported[field] - whole.address <= whole.span.length &&
+                               part.data == whole.span.data + (reported[field] - whole.address)));
+}
+
+static bool has_reported_byte(const uint8_t *bytes, size_t size, u32 field) {
+  return reported[field] == (watched < size ? bytes[watched] : 0);
 }
 
 /* An encoder's two outputs. They start unrelated, so a byte that either side skips is seen. */
@@ -82,7 +116,15 @@ static void copy_watched(uint8_t *out, size_t at, const uint8_t *from, size_t si
 }
 
 static void copy_short(uint8_t *to, const uint8_t *from, size_t size) {
+#ifdef FOLLOWED
+  /* Or it goes into a buffer of the C's that is still arbitrary, and moves one byte more. A claim
+   * that depended on any other would fail. */
+  if (FOLLOWED < size) {
+    to[FOLLOWED] = from[FOLLOWED];
+  }
+#else
   CHECK(size <= LONGEST_COPY, "a copy outside the outputs is short");
+#endif
   for (size_t i = 0; i < LONGEST_COPY; i++) {
     if (i < size) {
       to[i] = from[i];
@@ -115,7 +157,21 @@ void stub_spec_copy(u32 to, u32 from, u32 size) {
   }
 }
 
+/* Stands for a write to a large buffer that nothing has written yet: the arbitrary bytes that the
+ * stack began with cover whatever should be there. */
+static void leave_arbitrary(u32 buffer, u32 size) {
+  CHECK((u64)buffer + size <= WASM_MEMORY_SIZE, "the buffer is on the spec's stack");
+  CHECK(first_watched - buffer >= size || wasm_memory[first_watched] == first_byte,
+        "the buffer is still arbitrary");
+}
+
 void stub_spec_fill(u32 to, u32 value, u32 size) {
+#ifdef LARGE_BUFFERS
+  if (size > LONGEST_FILL) {
+    leave_arbitrary(to, size);
+    return;
+  }
+#endif
   CHECK(size <= LONGEST_FILL, "a fill is short");
   CHECK(size == 0 || WASM_MAPPED((u64)to, size), "the spec fills an object");
   for (u32 i = 0; i < LONGEST_FILL; i++) {

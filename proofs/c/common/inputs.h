@@ -3,8 +3,10 @@
 #ifndef LOOMA_PROOFS_INPUTS_H
 #define LOOMA_PROOFS_INPUTS_H
 
+#include "core/record.h"
 #include "core/sign.h"
 #include "core/verify.h"
+#include "core/wots.h"
 #include "harness.h"
 
 #define ANY(type) ((type *)__CPROVER_allocate(sizeof(type), 0))
@@ -53,6 +55,10 @@ static looma_hint_view any_hint(void) {
   return (looma_hint_view){any_span(), any_span(), nondet_u32()};
 }
 
+static looma_record_view any_record(void) {
+  return (looma_record_view){any_span(), any_span(), any_span(), any_span()};
+}
+
 static bool any_long_term_answer(void *public_key, looma_span message, looma_span signature) {
   CHECK(LOOMA_SPAN_OK(message) && LOOMA_SPAN_OK(signature), "the callback gets readable bytes");
   return nondet_bool();
@@ -75,7 +81,10 @@ void *stub_memcpy(void *to, const void *from, size_t size) {
 
 int stub_memcmp(const void *left, const void *right, size_t size) {
   CHECK(__CPROVER_r_ok(left, size) && __CPROVER_r_ok(right, size), "memcmp stays inside objects");
-  return (int)nondet_u32();
+  /* Of what equality implies, safety needs only this: byte 3 of a header is its height. */
+  int order = (int)nondet_u32();
+  ASSUME(order != 0 || size <= 3 || ((const uint8_t *)left)[3] == ((const uint8_t *)right)[3]);
+  return order;
 }
 
 #endif

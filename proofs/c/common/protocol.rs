@@ -1,20 +1,25 @@
-// The spec's protocol modules, unchanged, for a bridge to `include!`. What they call in WOTS+, the
-// tree and the primitives goes to the harness: those have proofs of their own, or are abstract.
+// The spec's protocol modules, unchanged, for a bridge to `include!`.
+//
+// Where one of them calls a function that has a proof of its own, or is abstract, it finds the
+// stand-in of oracles.rs. The bridge of that function's own proof calls it in its `real_` module.
 
+#[path = "oracles.rs"]
+mod oracles;
 #[path = "runtime.rs"]
 mod runtime;
+#[path = "values.rs"]
+mod values;
+
+use oracles::{Abstract, digest, header, merkle, signature, wots};
 use runtime::{input, output};
+use values::*;
 
 #[path = "../../../spec/src/address.rs"]
 mod address;
 #[path = "../../../spec/src/crypto.rs"]
 mod crypto;
-#[path = "../../../spec/src/digest.rs"]
-mod digest;
 #[path = "../../../spec/src/hash.rs"]
 mod hash;
-#[path = "../../../spec/src/header.rs"]
-mod header;
 #[path = "../../../spec/src/hint.rs"]
 mod hint;
 #[path = "../../../spec/src/params.rs"]
@@ -30,14 +35,9 @@ mod verifier;
 #[path = "../../../spec/src/wire.rs"]
 mod wire;
 
-#[cfg(not(own_signature))]
+#[path = "../../../spec/src/digest.rs"]
+mod real_digest;
+#[path = "../../../spec/src/header.rs"]
+mod real_header;
 #[path = "../../../spec/src/signature.rs"]
-mod signature;
-
-#[path = "oracles.rs"]
-mod oracles;
-use oracles::{Abstract, merkle, wots};
-
-#[path = "values.rs"]
-mod values;
-use values::*;
+mod real_signature;

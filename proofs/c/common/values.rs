@@ -16,6 +16,11 @@ pub fn report_slice(field: u32, bytes: &[u8]) {
     report(field + 1, bytes.len() as u64);
 }
 
+/// Of a field that the spec copies, the byte at `watched`, or 0 past its end.
+pub fn report_byte(field: u32, bytes: &[u8], watched: usize) {
+    report(field, bytes.get(watched).copied().unwrap_or(0).into());
+}
+
 /// A refusal's number, or 0.
 pub fn code<T>(result: Result<T, Refusal>) -> u32 {
     result.map_or_else(|refusal| refusal as u32, |_| 0)
@@ -36,4 +41,9 @@ pub fn kind(code: u32) -> SignatureType {
 pub fn purpose(code: u32) -> crate::digest::Purpose {
     use crate::digest::Purpose::{Application, Tls};
     if code == Tls as u32 { Tls } else { Application }
+}
+
+/// The harness passes only numbers that name a refusal.
+pub fn outcome(code: u32) -> Result<(), Refusal> {
+    if code == 0 { Ok(()) } else { Err(unsafe { core::mem::transmute::<u8, Refusal>(code as u8) }) }
 }

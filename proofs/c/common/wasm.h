@@ -9,7 +9,7 @@
 #include "compiled_spec.h"
 #include "harness.h"
 
-enum { WASM_WINDOW_BITS = 27, WASM_WINDOW = 1 << WASM_WINDOW_BITS, WASM_WINDOWS = 16 };
+enum { WASM_WINDOW_BITS = 27, WASM_WINDOW = 1 << WASM_WINDOW_BITS, WASM_WINDOWS = 32 };
 
 static u8 wasm_memory[WASM_MEMORY_SIZE];
 static const u8 *wasm_readable[WASM_WINDOWS];
@@ -169,9 +169,10 @@ static void wasm_load_data(u32 address, const u8 *data, u32 size) {
 #define memory_copy(to_memory, from_memory, to, from, size) spec_copy(to, from, size)
 #define memory_fill(memory, to, value, size) spec_fill(to, value, size)
 
-/* CBMC checks for division by zero. */
-#define DIV_U(x, y) ((x) / (y))
-#define REM_U(x, y) ((x) % (y))
+#define DIV_U(x, y) (CHECK((y) != 0, "the spec does not divide by zero"), (x) / (y))
+#ifndef REM_U
+#define REM_U(x, y) (CHECK((y) != 0, "the spec does not divide by zero"), (x) % (y))
+#endif
 #define I32_CLZ(x) ((x) ? (u32)__builtin_clz(x) : 32)
 #define I32_CTZ(x) ((x) ? (u32)__builtin_ctz(x) : 32)
 #define I32_POPCNT(x) ((u32)__builtin_popcount(x))

@@ -17,7 +17,7 @@ extern "C" fn encode_header(
     pk_seed: *const u8,
     root: *const u8,
 ) -> usize {
-    let header = header::Header {
+    let header = real_header::Header {
         suite: suite(scheme),
         height: height as u8,
         owner_id: array(owner_id),
@@ -29,28 +29,43 @@ extern "C" fn encode_header(
         pk_seed: array(pk_seed),
         root: array(root),
     };
-    header::encode_header(output(out, room), &header)
+    real_header::encode_header(output(out, room), &header)
 }
 
-/// Of each field that the spec copies, it reports the byte at `watched`.
 #[unsafe(no_mangle)]
 extern "C" fn decode_header(bytes: *const u8, length: usize, watched: usize) -> u32 {
-    code(header::decode_header(input(bytes, length)).map(|header| {
-        let byte = |field: &[u8]| field.get(watched).copied().unwrap_or(0).into();
+    code(real_header::decode_header(input(bytes, length)).map(|header| {
         report(0, header.suite.scheme().into());
         report(1, header.height.into());
-        report(2, byte(&header.owner_id));
+        report_byte(2, &header.owner_id, watched);
         report_slice(3, header.group_id);
-        report(5, byte(&header.signer_id));
+        report_byte(5, &header.signer_id, watched);
         report(6, header.epoch);
         report(7, header.valid_from);
         report(8, header.valid_to);
-        report(9, byte(&header.pk_seed));
-        report(10, byte(&header.root));
+        report_byte(9, &header.pk_seed, watched);
+        report_byte(10, &header.root, watched);
     }))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn batch_message(out: *mut u8, room: usize, header: *const u8, length: usize) -> usize {
-    header::batch_message(output(out, room), input(header, length))
+    real_header::batch_message(output(out, room), input(header, length))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn batch_id(out: *mut u8, header: *const u8, length: usize) {
+    output(out, 16).copy_from_slice(&real_header::batch_id::<Abstract>(input(header, length)));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn check_sig_lt(
+    key: *const u8,
+    header: *const u8,
+    size: usize,
+    sig_lt: *const u8,
+    length: usize,
+) -> u32 {
+    let (header, sig_lt) = (input(header, size), input(sig_lt, length));
+    code(real_header::check_sig_lt::<Abstract>(input(key, 1), header, sig_lt))
 }

@@ -1,7 +1,9 @@
-#ifndef N
-#define N 32
+#ifdef BATCH_MESSAGE
+#define FOLLOWED (watched - LOOMA_BATCH_PREFIX_BYTES)
+#define LONGEST_COPY 16
+#define LARGE_BUFFERS
 #endif
-#include "compare.h"
+#include "oracle_primitives.h"
 
 void equal_encode_header(void) {
   start();
@@ -10,23 +12,20 @@ void equal_encode_header(void) {
   shared signer_id = ANY_SHARED(LOOMA_SIGNER_ID_BYTES);
   shared pk_seed = ANY_SHARED(LOOMA_MAX_N);
   shared root = ANY_SHARED(LOOMA_MAX_N);
-  looma_header header = {suite_of(N),       any_up_to(LOOMA_MAX_HEIGHT),
-                         owner_id.span.data, group_id.span,
+  looma_header header = {suite_of(N),         any_up_to(LOOMA_MAX_HEIGHT),
+                         owner_id.span.data,  group_id.span,
                          signer_id.span.data, nondet_u64(),
-                         nondet_u64(),       nondet_u64(),
-                         pk_seed.span.data,  root.span.data};
+                         nondet_u64(),        nondet_u64(),
+                         pk_seed.span.data,   root.span.data};
   make_outputs(LOOMA_MAX_HEADER_BYTES);
 
   size_t length = looma_encode_header(c_out, &header);
-  u32 expected = SPEC(encode_header, spec_out_address, LOOMA_MAX_HEADER_BYTES, header.params->suite,
-                      header.height, owner_id.address, SPEC_SLICE(group_id), signer_id.address,
-                      header.epoch, header.valid_from, header.valid_to, pk_seed.address, root.address);
+  u32 expected =
+      SPEC(encode_header, spec_out_address, LOOMA_MAX_HEADER_BYTES, header.params->suite,
+           header.height, owner_id.address, SPEC_SLICE(group_id), signer_id.address, header.epoch,
+           header.valid_from, header.valid_to, pk_seed.address, root.address);
   CHECK_OUTPUTS(length, expected);
   REACHABLE(group_id.span.length == LOOMA_GROUP_ID_MAX_BYTES);
-}
-
-static bool has_reported_byte(const uint8_t *bytes, size_t size, u32 field) {
-  return reported[field] == (watched < size ? bytes[watched] : 0);
 }
 
 void equal_decode_header(void) {
@@ -65,4 +64,28 @@ void equal_batch_message(void) {
       SPEC(batch_message, spec_out_address, LOOMA_MAX_BATCH_MESSAGE_BYTES, SPEC_SLICE(header));
   CHECK_OUTPUTS(length, expected);
   REACHABLE(length == LOOMA_MAX_BATCH_MESSAGE_BYTES);
+}
+
+void equal_batch_id(void) {
+  start();
+  shared header = any_shared_up_to(WASM_WINDOW - 1);
+  hash = ANY_SHARED(LOOMA_SHA256_BYTES);
+  make_outputs(LOOMA_BATCH_ID_BYTES);
+
+  looma_batch_id(c_out, NULL, header.span);
+  SPEC(batch_id, spec_out_address, SPEC_SLICE(header));
+  CHECK(SAME_BYTES(c_out, spec_out, LOOMA_BATCH_ID_BYTES), "the id is the spec's");
+  REACHABLE(true);
+}
+
+void equal_check_sig_lt(void) {
+  start();
+  looma_context context = any_context();
+  shared header = any_shared_up_to(LOOMA_MAX_HEADER_BYTES);
+  shared sig_lt = any_shared_up_to(UINT16_MAX);
+
+  looma_refusal refusal = looma_check_sig_lt(&context, header.span, sig_lt.span);
+  CHECK(refusal == SPEC(check_sig_lt, public_key.address, SPEC_SLICE(header), SPEC_SLICE(sig_lt)),
+        "the verdict is the spec's");
+  REACHABLE(refusal == LOOMA_ACCEPTED);
 }

@@ -15,7 +15,17 @@ UNSOUND = re.compile(
     r"\bignoring\b|is not declared|no body for (?!function '__CPROVER_(object_|assignable))", re.I
 )
 # On top of CBMC 6's own: bounds, pointers, division, signed overflow, shifts and unwinding.
-CHECKS = ["--pointer-overflow-check", "--no-malloc-may-fail", "--object-bits", "12"]
+CHECKS = ["--pointer-overflow-check"]
+ALL_CHECKS = [
+    *CHECKS,
+    "--bounds-check",
+    "--pointer-check",
+    "--pointer-primitive-check",
+    "--div-by-zero-check",
+    "--signed-overflow-check",
+    "--undefined-shift-check",
+]
+NO_CHECKS = ["--no-standard-checks", "--unwinding-assertions"]
 
 
 def refuse_warnings(log: str) -> None:
@@ -75,16 +85,20 @@ def solve(job: Job, run: Run, program: Path) -> list[tuple[str, str, str]]:
     """Each property's name, text and status."""
     proof = run.proof
     options = [
-        *CHECKS,
+        *(CHECKS if proof.safety_checks and not proof.checks_first else NO_CHECKS),
+        "--no-malloc-may-fail",
         "--drop-unused-functions",
         "--slice-formula",
         *SOLVERS[proof.solver],
         *proof.flags,
     ]
+    options += ["--object-bits", str(proof.object_bits)]
     if proof.unwind:
         options += ["--unwind", str(proof.unwind)]
     if any(flag.startswith(("--no-unwinding", "--partial-loops", "--depth")) for flag in options):
         raise ToolError("a proof may not cut paths short")
+    if proof.checks_first:
+        job.run("checks", "goto-instrument", *ALL_CHECKS, program, program)
     program = apply_contracts(job, run, program)
     log = job.run("cbmc", "cbmc", "--verbosity", "8", *options, program, accept=(0, 10))
     refuse_warnings(log)

@@ -41,6 +41,9 @@ class Proof:
     stack: int = 1024
     rustc: list[str] = field(default_factory=list)
     guess_windows: bool = False
+    object_bits: int = 12
+    safety_checks: bool = True
+    checks_first: bool = False
     unwind: int = 0
     flags: list[str] = field(default_factory=list)
     solver: str = "minisat"
@@ -86,7 +89,7 @@ class Mutant:
 def proof_of(folder: Path, fields: dict[str, Any]) -> Proof:
     """`looma_f` is by default proved as `f.CLAIM`, by the harness function `CLAIM_f`."""
     claim, short = fields["claim"], fields["functions"][0].removeprefix("looma_")
-    usual = {"name": f"{short}.{claim}", "harness": f"{claim}.c", "entry": f"{claim}_{short}"}
+    usual: dict[str, Any] = {"name": f"{short}.{claim}", "harness": f"{claim}.c", "entry": f"{claim}_{short}"}
     if claim == "safe":
         usual["enforce"] = fields["functions"][0]
     return Proof(folder, **usual | fields)

@@ -61,12 +61,12 @@ def core_table(evidence: list[Evidence]) -> str:
     for file, found in files.items():
         for name in found:
             named = [proof for proof, _ in covers if name in proof.functions]
-            proofs = named or [proof for proof, covered in covers if name in covered]
-            if not proofs:
+            proofs = [proof for proof, covered in covers if name in covered]
+            if not any(proof.safety_checks for proof in proofs):
                 unproved.append(f"{name} ({file})")
             rows.append(f"| {file} | `{name}` | {' | '.join(describe(proofs, bool(named)))} |")
     if unproved:
-        sys.exit(f"error: core functions with no proof: {', '.join(unproved)}; add one in proofs/c")
+        sys.exit(f"error: no proof of safety for {', '.join(unproved)}; add one in proofs/c")
     return "\n".join(rows)
 
 

@@ -6,6 +6,7 @@ bool looma_claim(uint32_t *index, _Atomic uint32_t *used, unsigned height) {
   uint32_t next = atomic_load(used);
   /* clang-format off */
   while (next < keys)
+    LOOMA_ASSIGNS(next, *index, *used)
     LOOMA_INVARIANT(next <= *used && *used <= keys) LOOMA_DECREASES(keys - next)
   {
     if (atomic_compare_exchange_strong(used, &next, next + 1)) {

@@ -80,7 +80,8 @@ looma_refusal looma_decode_header(looma_header *header, looma_span bytes)
   LOOMA_REQUIRES(LOOMA_SPAN_OK(bytes))
   LOOMA_WRITES(header, sizeof *header)
   LOOMA_ENSURES(LOOMA_RESULT != LOOMA_ACCEPTED ||
-                (LOOMA_HEADER_OK(header) && bytes.length <= LOOMA_MAX_HEADER_BYTES));
+                (LOOMA_HEADER_OK(header) && bytes.length <= LOOMA_MAX_HEADER_BYTES &&
+                 bytes.length > 3 && bytes.data[3] == header->height));
 
 void looma_batch_id(uint8_t *id, const looma_backend *backend, looma_span header)
   LOOMA_REQUIRES(LOOMA_SPAN_OK(header))

@@ -63,10 +63,14 @@ static uint32_t bloom_probe(const looma_probes *probes, unsigned i, size_t size)
 }
 
 void looma_bloom_insert(uint8_t *bloom, size_t size, unsigned k, const looma_probes *probes) {
-  for (unsigned i = 0; i < k; i++) {
+  /* clang-format off */
+  for (unsigned i = 0; i < k; i++)
+    LOOMA_ASSIGNS(i, LOOMA_BYTES(bloom, size)) LOOMA_INVARIANT(i <= k) LOOMA_DECREASES(k - i)
+  {
     uint32_t bit = bloom_probe(probes, i, size);
     bloom[bit / 8] |= (uint8_t)(1U << (bit % 8));
   }
+  /* clang-format on */
 }
 
 bool looma_bloom_contains(looma_span bloom, unsigned k, const looma_probes *probes) {
@@ -74,9 +78,13 @@ bool looma_bloom_contains(looma_span bloom, unsigned k, const looma_probes *prob
     return false;
   }
   unsigned all_set = 1;
-  for (unsigned i = 0; i < k; i++) {
+  /* clang-format off */
+  for (unsigned i = 0; i < k; i++)
+    LOOMA_ASSIGNS(i, all_set) LOOMA_INVARIANT(i <= k) LOOMA_DECREASES(k - i)
+  {
     uint32_t bit = bloom_probe(probes, i, bloom.length);
     all_set &= (unsigned)bloom.data[bit / 8] >> (bit % 8);
   }
+  /* clang-format on */
   return all_set != 0;
 }

@@ -16,6 +16,7 @@
 
 /* Tests and marks in one atomic step: of all calls for one index, only the first is accepted. */
 looma_refusal looma_mark(_Atomic uint8_t *marks, uint32_t index)
+  LOOMA_READS(marks, index / 8 + 1)
   LOOMA_WRITES(marks + index / 8, 1);
 
 /* clang-format on */

@@ -38,7 +38,7 @@ bool looma_next_certificate(looma_span *certificate, looma_span *chain)
   LOOMA_WRITES(chain, sizeof *chain)
   LOOMA_REQUIRES(LOOMA_SPAN_OK(*chain))
   LOOMA_WRITES(certificate, sizeof *certificate)
-  LOOMA_ENSURES(!LOOMA_RESULT || (LOOMA_SPAN_OK(*certificate) && LOOMA_SPAN_OK(*chain)));
+  LOOMA_ENSURES(!LOOMA_RESULT || chain->length < LOOMA_OLD(chain->length));
 
 /* One or more certificates, none of them empty. */
 looma_refusal looma_check_chain_syntax(looma_span chain)

@@ -1,0 +1,84 @@
+/* Whole signing. The stored key is taken to be looma_wots_keygen's for this seed, hasher and index,
+ * and the stored tree looma_build_tree's for these leaves: the proofs of looma_wots_sign and
+ * looma_auth_path then make the two oracles here one function on both sides. */
+#define LARGE_BUFFERS
+#include "core/sign.h"
+#include "oracle_signature.h"
+#include "oracle_tree.h"
+
+static looma_key_view key;
+static shared sk_seed, leaves, wots_sig, path;
+static oracle wots_sign, auth_path;
+
+void stub_looma_wots_sign(uint8_t *out, const looma_params *params, const uint8_t *chains,
+                          const uint8_t *signed_digest) {
+  CHECK(chains == key.chains && params == suite_of(N), "the C signs with the claimed key");
+  CALL(&wots_sign, HASHER(&key.batch->hasher), SPAN(sk_seed.span), key.index,
+       string(signed_digest, N));
+  stub_memcpy(out, wots_sig.span.data, wots_sig.span.length);
+}
+
+void stub_looma_auth_path(uint8_t *out, const looma_params *params, const uint8_t *tree,
+                          uint32_t index, unsigned height) {
+  CHECK(tree == key.tree && params == suite_of(N), "the C reads the batch's tree");
+  CALL(&auth_path, HASHER(&key.batch->hasher), SPAN(leaves.span), index, height);
+  if (height != 0) {
+    stub_memcpy(out, path.span.data, height * N);
+  }
+}
+
+/* The spec builds both results in large buffers on its stack, of which at most one byte, at
+ * `followed`, ends up at the watched position. Only that byte is written. The others keep the
+ * arbitrary value that the stack began with, which covers the value that they should have. */
+static void fill_buffer(u32 buffer, u32 room, const uint8_t *result, u32 size, size_t output_at) {
+  CHECK(size <= room, "the spec's buffer has room");
+  leave_arbitrary(buffer, room);
+  size_t followed = watched - output_at;
+  if (watched >= output_at && followed < size) {
+    spec_writes(buffer, room)[followed] = result[followed];
+  }
+}
+
+static looma_signature plan;
+
+void IMPORT(sign_wots, u32 out, u32 room, u32 seed, u32 n, u32 index, u32 signed_digest, u32 size) {
+  CALL(&wots_sign, spec_hasher, spec_string(seed, n), index, spec_string(signed_digest, size));
+  fill_buffer(out, room, wots_sig.span.data, wots_sig.span.length, LOOMA_WOTS_SIG_AT(&plan));
+}
+
+void IMPORT(find_path, u32 out, u32 room, u32 from, u32 size, u32 index, u32 height) {
+  CALL(&auth_path, spec_hasher, spec_string(from, size), index, height);
+  fill_buffer(out, room, path.span.data, height * N, LOOMA_AUTH_PATH_AT(&plan));
+}
+
+void equal_sign_message(void) {
+  start();
+  abstract_header header = any_header(N);
+  in_hand = &header;
+  shared encoded = any_shared_up_to(LOOMA_MAX_HEADER_BYTES);
+  looma_batch batch;
+  looma_open_batch(&batch, NULL, encoded.span);
+
+  shared sig_lt = any_shared_up_to(UINT16_MAX);
+  shared nonce = ANY_SHARED(N);
+  shared message = any_shared_up_to(WASM_WINDOW - 1);
+  sk_seed = ANY_SHARED(N);
+  leaves = any_shared_of(N << header.fields.height);
+  digest = any_node(N);
+  wots_sig = any_shared_of(LOOMA_WOTS_BYTES(suite_of(N)));
+  path = any_shared_of(LOOMA_MAX_HEIGHT * N);
+  key = (looma_key_view){&batch,       ANY_BYTES(1), sig_lt.span,
+                         nondet_u32(), ANY_BYTES(1), nonce.span.data};
+  looma_signature_type type = any_up_to(LOOMA_HYBRID_MISS);
+  looma_purpose purpose = any_up_to(LOOMA_PURPOSE_APPLICATION);
+  size_t room = LOOMA_SIGNED_BYTES(&batch, key.sig_lt, type);
+  make_outputs(room);
+  looma_plan_signature(&plan, &key, type);
+
+  size_t length = looma_sign_message(c_out, &key, type, purpose, message.span);
+  u32 expected =
+      SPEC(sign, spec_out_address, room, SPEC_SLICE(encoded), SPEC_SLICE(sig_lt), sk_seed.address,
+           SPEC_SLICE(leaves), key.index, SPEC_SLICE(nonce), type, purpose, SPEC_SLICE(message));
+  CHECK_OUTPUTS(length, expected);
+  REACHABLE(length > UINT16_MAX);
+}
