@@ -42,7 +42,8 @@ void looma_sha256(uint8_t *digest, const looma_backend *backend, const uint8_t *
 
 /* Pads in place the `size` bytes that follow a message's first block. Section 5.1.1. */
 void looma_sha256_pad(uint8_t *rest, size_t size) LOOMA_REQUIRES(size <= UINT16_MAX)
-    LOOMA_WRITES(rest + size, LOOMA_PADDED(size) - size);
+    LOOMA_REQUIRES(LOOMA_WRITABLE(rest, LOOMA_PADDED(size)))
+        LOOMA_ASSIGNS(LOOMA_BYTES(rest + size, LOOMA_PADDED(size) - size));
 
 /* The first `size` bytes of the digest that a final state stands for. */
 void looma_sha256_output(uint8_t *digest, size_t size, const uint32_t *state)

@@ -32,7 +32,7 @@ typedef struct {
   const uint8_t *block;   /* zero at the two places that a lane fills in */
   size_t n;               /* 16 or 32 */
   uint8_t *values;        /* value c is the n bytes at values + c * n */
-  const uint16_t *chains; /* strictly increasing */
+  const uint16_t *chains; /* none of them twice */
   size_t count;           /* at most LOOMA_LANES */
   uint32_t *serial_state; /* unused if serial_count is 0, as is serial_blocks */
   const uint8_t *serial_blocks;
