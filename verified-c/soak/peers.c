@@ -154,6 +154,8 @@ static void gather(crowd *self, size_t count) {
   must_be_ok(looma_endpoint_start(self->endpoint));
   for (size_t i = 0; i < count; i++) {
     make_client(&self->clients[i], i);
+  }
+  for (size_t i = 0; i < count; i++) {
     shake_hands(self, &self->clients[i]);
   }
   for (int64_t deadline = monotonic_ms() + PATIENCE_MS;
