@@ -42,8 +42,7 @@ void looma_compress_lanes(const looma_backend *backend, const looma_lanes *lanes
 
 __attribute__((noinline)) void looma_scrub_stack(void) {
   uint8_t below[SCRUB_BYTES];
-  memset(below, 0, sizeof below);
-  __asm__ volatile("" : : "r"(below) : "memory"); /* or the stores are dead, and dropped */
+  explicit_bzero(below, sizeof below);
 }
 
 const looma_backend *looma_backend_at(size_t position) {
