@@ -73,7 +73,7 @@ grep -v '^#' "$here/notices.txt" | while read -r name linked_into part file; do
   PICOTLS/*) file=$picotls/${file#*/} ;;
   *) file=build/deps/$name/src/$file ;;
   esac
-  printf '==== %s (%s), in %s ====\n\n' "$name" "${file##*/src/}" "$linked_into"
+  printf '==== %s (%s), in %s ====\n\n' "$name" "${file#*/src/}" "$linked_into"
   case $part in
   all) cat "$file" ;;
   head) sed '/\*\//q' "$file" ;;

@@ -12,7 +12,7 @@ SECRETS := verified-c/tests/secrets
 # These two read memory and machine code as they are shipped, so no sanitizer applies.
 $(eval $(call program,$(OUT)/tests/residue,$(SECRETS)/residue.c $(SECRETS)/scan.c,\
   -L$(CMOCKA)/lib -lcmocka $$(RESIDUE_LINK)))
-RESIDUE_LINK = -Wl,-rpath,"$$PWD/$(CMOCKA)/lib" $(call wrapping,looma_wots_keygen munmap)
+RESIDUE_LINK = -Wl,-rpath,"$$PWD/$(CMOCKA)/lib" $(call wrapping,looma_wots_keygen looma_encode_header munmap)
 $(call objects,$(SECRETS)/residue.c $(SECRETS)/scan.c): | $(CMOCKA_PIN)
 
 # Static, because with a dynamic loader Valgrind needs the C library's debugging symbols.

@@ -1,6 +1,7 @@
 /* Secrets are wiped after use, and until then lie only where a core dump does not reach. */
 #include "scan.h"
 
+#include "core/header.h"
 #include "core/wots.h"
 #include "pki/pki.h"
 #include "runtime/bundle.h"
@@ -18,6 +19,9 @@ typedef void keygen_fn(uint8_t *, uint8_t *, const looma_hasher *, const uint8_t
 /* NOLINTBEGIN(misc-use-internal-linkage): the linker routes calls to these. */
 keygen_fn real_keygen __asm__("__real_looma_wots_keygen");
 keygen_fn watched_keygen __asm__("__wrap_looma_wots_keygen");
+size_t real_encode(uint8_t *out, const looma_header *header) __asm__("__real_looma_encode_header");
+size_t watched_encode(uint8_t *out,
+                      const looma_header *header) __asm__("__wrap_looma_encode_header");
 int real_munmap(void *start, size_t size) __asm__("__real_munmap");
 int watched_munmap(void *start, size_t size) __asm__("__wrap_munmap");
 /* NOLINTEND(misc-use-internal-linkage) */
@@ -55,6 +59,14 @@ static size_t values_found(size_t key, scan_scope scope) {
     found += scan_finds(&values[key][i % CHAINS][i / CHAINS], scope);
   }
   return found;
+}
+
+/* This comes straight after a batch's keys are made, before later calls overwrite the stack. */
+size_t watched_encode(uint8_t *out, const looma_header *header) {
+  if (keys_watched == KEYS) {
+    assert_false(scan_finds(&seed, ANYWHERE));
+  }
+  return real_encode(out, header);
 }
 
 /* A key and its chain in a file, made by a child so that this process never saw the secret. */
