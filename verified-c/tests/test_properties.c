@@ -30,6 +30,7 @@ static void assert_same(looma_span expected, const uint8_t *bytes, size_t length
 typedef struct {
   looma_signer *signer;
   looma_verifier *informed, *cold;
+  uint64_t now;
   signature record; /* of the latest batch; it fits, as batches here are small */
 } scene;
 
@@ -40,11 +41,18 @@ static void keep_and_deliver(void *context, looma_span record, looma_span group_
   world_deliver(s->informed, record, group_id);
 }
 
+/* It stands still, however long a loaded machine takes. */
+static uint64_t clock_of(void *w) {
+  return ((world *)w)->now;
+}
+
 static void scene_open(scene *s, world *w, uint16_t suite, unsigned height, looma_span group) {
   s->informed = world_verifier(w);
   s->cold = world_verifier(w);
   assert_ok(looma_signer_new(&s->signer, w->alice.identity, suite));
   assert_ok(looma_signer_set(s->signer, LOOMA_SIGNER_HEIGHT, height));
+  looma_signer_set_clock(s->signer, clock_of, w);
+  s->now = w->now;
   assert_ok(looma_signer_add_group(s->signer, group));
   looma_signer_publish_to(s->signer, keep_and_deliver, s);
   assert_ok(looma_signer_refill(s->signer));
@@ -89,7 +97,7 @@ static void round_trip(const scene *s, const looma_peer *peer, looma_span group)
                 type == LOOMA_HYBRID_HIT ? LOOMA_REFUSED_BATCH : LOOMA_OK);
   if (type == LOOMA_DUAL) {
     rest = message;
-    assert_ok(looma_audit_stream(peer, random_pieces, &rest, SPAN(made), LOOMA_NOW));
+    assert_ok(looma_audit_stream(peer, random_pieces, &rest, SPAN(made), s->now));
   }
 }
 
