@@ -9,6 +9,10 @@ from .tools import Job, ToolError
 # wasm2c's fixed prelude ends with this macro. common/wasm.h takes the prelude's place.
 PRELUDE_END = re.compile(r"__attribute__\(\(weak\)\) void func\(.*?#endif\n", re.S)
 REFLECTION = re.compile(r"^wasm_rt_func_type_t wasm2c_spec_get_func_type.*?^}", re.S | re.M)
+# CBMC 6.6 can silently lose the path that falls through a conditional backward jump, when a later
+# iteration leaves the loop by a jump that is certain. A statement before the backward jump makes it
+# unconditional, as in a C while loop, and the way out an ordinary forward jump.
+BACKWARD_JUMP = re.compile(r"if \((var_\w+)\) \{(goto var_L\d+;)\}")
 
 
 def build(job: Job, proof: Proof) -> None:
@@ -41,6 +45,7 @@ def build(job: Job, proof: Proof) -> None:
     body = REFLECTION.sub("", text[prelude.end() :])
     # The suffix only chooses among wasm2c's own ways of checking bounds.
     body = body.replace("_default32(", "(")
+    body = BACKWARD_JUMP.sub(r"if (\1) {\1 = \1; \2}", body)
     if proof.guess_windows:
         body = windows.annotate(body, (proof.folder / proof.bridge).read_text())
     raw.with_suffix(".inc").write_text(body)

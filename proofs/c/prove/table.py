@@ -40,15 +40,17 @@ def functions_in(path: Path) -> dict[str, bool]:
     return {name: "static" in before.split() for before, name in DEFINITION.findall(text)}
 
 
-def describe(proofs: list[Proof], named: bool) -> list[str]:
+def describe(proofs: list[Proof], named: list[Proof]) -> list[str]:
     claims = {proof.claim for proof in proofs}
     status = ["equal to the spec"] if "equal" in claims else []
     status += sorted({proof.statement for proof in proofs if proof.claim == "property"})
     summary = "; ".join(status) or "safe only"
     if not named:
         return [f"{summary}, inside its callers", "", "theirs"]
-    names = sorted({f"`{proof.name}`" for proof in proofs})
-    bounds = sorted({f"`{proof.name}`: {proof.bound}" for proof in proofs if proof.bound})
+    if {proof.claim for proof in named} == {"safe"} and status:
+        summary = f"safe; {summary}, inside its callers and their bounds"
+    names = sorted({f"`{proof.name}`" for proof in named})
+    bounds = sorted({f"`{proof.name}`: {proof.bound}" for proof in named if proof.bound})
     return [summary, ", ".join(names), "; ".join(bounds) or "none"]
 
 
@@ -64,7 +66,7 @@ def core_table(evidence: list[Evidence]) -> str:
             proofs = [proof for proof, covered in covers if name in covered]
             if not any(proof.safety_checks for proof in proofs):
                 unproved.append(f"{name} ({file})")
-            rows.append(f"| {file} | `{name}` | {' | '.join(describe(proofs, bool(named)))} |")
+            rows.append(f"| {file} | `{name}` | {' | '.join(describe(proofs, named))} |")
     if unproved:
         sys.exit(f"error: no proof of safety for {', '.join(unproved)}; add one in proofs/c")
     return "\n".join(rows)

@@ -45,3 +45,10 @@ extern "C" fn verify(
     let (message, bytes) = (input(message, message_length), input(bytes, length));
     code(verifier::verify::<Abstract>(&context, &view, message, bytes))
 }
+
+/// The suite's scheme, or 0 for a refusal.
+#[unsafe(no_mangle)]
+extern "C" fn check_scheme(offered: *const u16, count: usize, scheme: u32) -> u32 {
+    let offered = unsafe { core::slice::from_raw_parts(offered, count) };
+    verifier::check_scheme(offered, scheme as u16).map_or(0, |suite| suite.scheme().into())
+}

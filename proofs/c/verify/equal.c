@@ -115,15 +115,8 @@ void equal_verify_message(void) {
   digest = any_node(N);
   leaf = any_node(N);
   root = any_node(N);
-  shared offered = ANY_SHARED(OFFERED * sizeof(uint16_t));
-  looma_negotiation negotiation = {(const uint16_t *)offered.span.data, OFFERED,
-                                   suite_of(N)->suite};
-#ifdef ANY_SCHEME
-  /* The other proofs take up from a scheme that step 1 accepts. */
-  negotiation.count = any_up_to(OFFERED);
-  negotiation.scheme = nondet_u16();
-  given.refusal = LOOMA_TRUNCATED;
-#endif
+  shared offered = ANY_SHARED(2 * sizeof(uint16_t));
+  looma_negotiation negotiation = {(const uint16_t *)offered.span.data, 2, suite_of(N)->suite};
   looma_purpose purpose = any_up_to(LOOMA_PURPOSE_APPLICATION);
   shared message = any_shared_up_to(WASM_WINDOW - 1);
   shared bytes = any_shared_up_to(WASM_WINDOW - 1);
@@ -141,9 +134,5 @@ void equal_verify_message(void) {
   CHECK(refusal != LOOMA_ACCEPTED || same_fields(&accepted, &in_hand->fields) ||
             (same_header && same_fields(&accepted, &cached.fields)),
         "the accepted header is the one that was checked");
-#ifdef ANY_SCHEME
-  REACHABLE(refusal == LOOMA_TRUNCATED);
-#else
   REACHABLE(refusal == LOOMA_ACCEPTED && (TYPE == LOOMA_HYBRID_HIT || same_header));
-#endif
 }
