@@ -28,7 +28,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--lemma", default="", help="only this lemma, and the helpers it assumes")
     parser.add_argument("--limit", type=_positive, default=600, help="processor seconds a lemma")
     parser.add_argument("--jobs", type=_positive, default=2, help="provers at once")
-    parser.add_argument("--record", action="store_true", help="rewrite results.json on success")
+    parser.add_argument("--record", action="store_true", help="update results.json on success")
     return parser
 
 
@@ -36,8 +36,8 @@ def _prove(options: argparse.Namespace) -> str:
     output = options.build / "tamarin.json"
     # An earlier run's verdicts must not outlive a run that fails.
     output.unlink(missing_ok=True)
-    if options.record and (options.theory or options.lemma):
-        raise RunnerError("only a whole run can be recorded; leave out THEORY= and LEMMA=")
+    if options.record and options.lemma:
+        raise RunnerError("only whole theories can be recorded; leave out LEMMA=")
     theories = load_theories(options.model / "theories")
     tasks = select(theories, options.theory, options.lemma)
     prover = Prover(options.prover, options.build / "tamarin", options.limit)
@@ -47,7 +47,7 @@ def _prove(options: argparse.Namespace) -> str:
     write_json(output, report.rows)
     if report.failures:
         raise RunnerError("\n  ".join(["not every verdict is as expected:", *report.failures]))
-    if load_theories(options.model / "theories") != theories:
+    if not {theory for theory, _ in tasks} <= set(load_theories(options.model / "theories")):
         output.unlink()
         raise RunnerError("the theories changed while the prover ran; run it again")
     if options.record:

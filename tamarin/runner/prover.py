@@ -20,7 +20,8 @@ INSTALL = "brew install tamarin-prover/tap/tamarin-prover"
 _CLOCK_SECONDS_PER_CPU_SECOND = 20
 _LIMIT_CPU = 'ulimit -c 0 && ulimit -S -t "$0" && exec "$@"'
 # One thread each: the runner does the parallel work, and step counts stay reproducible.
-_RUNTIME = ("+RTS", "-N1", "-A64m", "-M4g", "-RTS")
+# The large nursery cuts the time spent collecting garbage from two fifths to a tenth.
+_RUNTIME = ("+RTS", "-N1", "-A512m", "-M4g", "-RTS")
 
 _SUMMARY_LINE = re.compile(
     r"^ +(\w+) \((?:all-traces|exists-trace)\): (.*) \((\d+) steps\)$", re.MULTILINE

@@ -41,8 +41,24 @@ def test_renamed_theory_makes_the_results_stale(recorded):
     assert "stale for new, sound;" in recorded.fails("check")
 
 
-def test_partial_run_cannot_be_recorded(project):
-    assert "only a whole run" in project.fails("prove", "--record", "--theory", "sound")
+def test_part_of_a_theory_cannot_be_recorded(project):
+    assert "only whole theories" in project.fails("prove", "--record", "--lemma", "goal")
+
+
+def test_recording_one_theory_refreshes_no_other(project):
+    project.succeeds("prove", "--record")
+    project.edit("parts.spthy", "A()", "C()")
+    project.succeeds("prove", "--record", "--theory", "sound")
+    assert "stale for broken;" in project.fails("check")
+    project.succeeds("prove", "--record", "--theory", "broken")
+    assert "4 verdicts" in project.succeeds("check")
+
+
+def test_verdicts_of_another_prover_version_are_not_kept(project):
+    project.succeeds("prove", "--record")
+    project.edit("results.json", "1.10.0", "1.8.0")
+    project.succeeds("prove", "--record", "--theory", "sound")
+    assert "stale for broken;" in project.fails("check")
 
 
 @pytest.mark.parametrize(
