@@ -106,6 +106,7 @@ def install(registry, tmp_path):
         "PIP_DISABLE_PIP_VERSION_CHECK": "1",
         "CONDA_CHANNEL_ALIAS": registry.url,
         "CARGO_HOME": str(tmp_path / "cargo"),
+        "PYTHONDONTWRITEBYTECODE": "",  # or each run compiles pip anew
         "no_proxy": "127.0.0.1",
     }
 
