@@ -13,8 +13,8 @@ PROOFS :=
 PROOF_MUTANTS :=
 
 include .tools/rules.mk
-include $(wildcard verified-c/rules.mk spec/rules.mk testvectors/rules.mk interop/rules.mk)
-include $(wildcard tamarin/rules.mk proofs/lean/rules.mk proofs/c/rules.mk)
+include verified-c/rules.mk spec/rules.mk testvectors/rules.mk interop/rules.mk
+include tamarin/rules.mk proofs/lean/rules.mk proofs/c/rules.mk
 
 .PHONY: all test lint format proofs proof-mutants clean distclean help
 

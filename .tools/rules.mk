@@ -15,6 +15,8 @@ PYTEST := $(PYTHON) -m pytest -q -o cache_dir=build/cache/pytest
 MYPY := $(PYTHON) -m mypy --strict --cache-dir build/cache/mypy
 
 export PYTHONPYCACHEPREFIX := $(CURDIR)/build/cache/python
+# With that prefix and no writing, each start of Python would compile its whole library again.
+unexport PYTHONDONTWRITEBYTECODE
 
 # The stamps mean nothing once someone has deleted the dependencies.
 $(if $(wildcard $(VENV)),,$(shell rm -rf $(PINNED)))
