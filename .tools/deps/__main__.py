@@ -1,5 +1,6 @@
 """Usage: python -m deps {python,archive,conda} PIN, or python -m deps pin FILE [SPEC...]."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -37,3 +38,6 @@ except (SetupError, OSError) as error:
     sys.exit(" ".join(f"error: {error}".splitlines()))
 except KeyboardInterrupt:
     sys.exit("interrupted; run make again to go on")
+# rattler's threads outlive its calls, and now and then abort an interpreter that is shutting down.
+sys.stdout.flush()
+os._exit(0)
