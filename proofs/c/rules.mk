@@ -10,9 +10,11 @@ $(PINNED)/proofs/c/cbmc.debian.toml: proofs/c/cbmc.debian.toml | $(SETUP_TOOLS)
 
 .PHONY: proofs-c proof-mutants-c soundness-table lint-proofs-c format-proofs-c
 
+PROOFS += proofs-c
 proofs-c: $(PROVERS)
 	@$(PROVE) $(ONLY)
 
+PROOF_MUTANTS += proof-mutants-c
 proof-mutants-c: $(PROVERS)
 	@$(PROVE) --mutants $(ONLY)
 

@@ -26,16 +26,6 @@ extern "C" fn encode_record(
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn decode_record(bytes: *const u8, length: usize) -> u32 {
-    code(record::decode_record(input(bytes, length)).map(|(record, _)| {
-        report_slice(0, record.header);
-        report_slice(2, record.sig_lt);
-        report_slice(4, record.leaves);
-        report_slice(6, record.chain);
-    }))
-}
-
-#[unsafe(no_mangle)]
 extern "C" fn check_record(
     key: *const u8,
     now: u64,

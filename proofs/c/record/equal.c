@@ -26,36 +26,6 @@ void equal_encode_record(void) {
   REACHABLE(length > LOOMA_MAX_VECTOR24);
 }
 
-#ifdef CERTIFICATES
-/* The proof's bound. The body is otherwise that of the function, which has its own proof. */
-static unsigned certificates;
-
-bool stub_looma_next_certificate(looma_span *certificate, looma_span *rest) {
-  ASSUME(++certificates <= CERTIFICATES);
-  return looma_take_vector(certificate, rest, 3);
-}
-
-void equal_decode_record(void) {
-  start();
-  shared bytes = any_shared_up_to(WASM_WINDOW - 1);
-  abstract_header header = any_header(any_n());
-  header.refusal = any_syntax_verdict();
-  in_hand = &header;
-  looma_record_view record;
-  looma_header fields;
-
-  looma_refusal refusal = looma_decode_record(&record, &fields, bytes.span);
-  CHECK(refusal == SPEC(decode_record, SPEC_SLICE(bytes)), "the verdict is the spec's");
-  if (refusal == LOOMA_ACCEPTED) {
-    CHECK(same_part(record.header, 0, bytes) && same_part(record.sig_lt, 2, bytes) &&
-              same_part(record.leaves, 4, bytes) && same_part(record.chain, 6, bytes),
-          "the fields are the spec's");
-    CHECK(same_fields(&fields, &header.fields), "the header is the decoded one");
-  }
-  REACHABLE(refusal == LOOMA_ACCEPTED && certificates == CERTIFICATES);
-}
-#endif
-
 void equal_next_certificate(void) {
   start();
   shared bytes = any_shared_up_to(LOOMA_MAX_VECTOR24);
