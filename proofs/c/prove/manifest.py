@@ -89,7 +89,11 @@ class Mutant:
 def proof_of(folder: Path, fields: dict[str, Any]) -> Proof:
     """`looma_f` is by default proved as `f.CLAIM`, by the harness function `CLAIM_f`."""
     claim, short = fields["claim"], fields["functions"][0].removeprefix("looma_")
-    usual: dict[str, Any] = {"name": f"{short}.{claim}", "harness": f"{claim}.c", "entry": f"{claim}_{short}"}
+    usual: dict[str, Any] = {
+        "name": f"{short}.{claim}",
+        "harness": f"{claim}.c",
+        "entry": f"{claim}_{short}",
+    }
     if claim == "safe":
         usual["enforce"] = fields["functions"][0]
     return Proof(folder, **usual | fields)
