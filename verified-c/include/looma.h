@@ -150,7 +150,7 @@ typedef enum looma_usage {
 } looma_usage;
 
 typedef enum looma_trust_option {
-  LOOMA_TRUST_CACHED_CHAINS = 1 /* how many validated chains to remember: 16,384; 0 for none */
+  LOOMA_TRUST_CACHED_CHAINS = 1 /* how many validated chains to remember: 32,768; 0 for none */
 } looma_trust_option;
 
 /* A fixed set of CAs, and a cache of the chains that it has validated. */

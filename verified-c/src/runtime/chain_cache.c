@@ -47,7 +47,8 @@ static void drop(looma_chain_cache *cache, cached_chain *chain) {
 }
 
 looma_status looma_chain_cache_init(looma_chain_cache *cache) {
-  *cache = (looma_chain_cache){.lock = PTHREAD_MUTEX_INITIALIZER, .capacity = 16384};
+  /* A peer takes two entries, for its handshakes and for its records; an endpoint has 16,384. */
+  *cache = (looma_chain_cache){.lock = PTHREAD_MUTEX_INITIALIZER, .capacity = 2 * 16384};
   TAILQ_INIT(&cache->by_use);
   return looma_table_init(&cache->table, 14);
 }
