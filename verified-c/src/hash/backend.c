@@ -31,12 +31,24 @@ static const looma_backend *const BACKENDS[] = {
 
 static _Atomic(const looma_backend *) current;
 
+/* SHA-NI has SSE encodings only, which run at half speed while the upper halves of the vector
+ * registers are in use. AWS-LC's ML-DSA returns with them so. */
+static void release_upper_halves(void) {
+#if defined(__x86_64__)
+  if (__builtin_cpu_supports("avx")) {
+    __asm__ volatile("vzeroupper");
+  }
+#endif
+}
+
 void looma_compress(const looma_backend *backend, uint32_t state[LOOMA_STATE_WORDS],
                     const uint8_t *blocks, size_t count) {
+  release_upper_halves();
   backend->compress(state, blocks, count);
 }
 
 void looma_compress_lanes(const looma_backend *backend, const looma_lanes *lanes) {
+  release_upper_halves();
   backend->compress_lanes(lanes);
 }
 
