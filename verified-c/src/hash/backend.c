@@ -4,6 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#if defined(__x86_64__)
+#include <immintrin.h>
+#endif
+
 /* Deeper than any kernel's frame. */
 #define SCRUB_BYTES 4096
 
@@ -31,12 +35,18 @@ static const looma_backend *const BACKENDS[] = {
 
 static _Atomic(const looma_backend *) current;
 
+#if defined(__x86_64__)
+__attribute__((target("avx"))) static void zero_upper_halves(void) {
+  _mm256_zeroupper();
+}
+#endif
+
 /* SHA-NI has SSE encodings only, which run at half speed while the upper halves of the vector
  * registers are in use. AWS-LC's ML-DSA returns with them so. */
 static void release_upper_halves(void) {
 #if defined(__x86_64__)
   if (__builtin_cpu_supports("avx")) {
-    __asm__ volatile("vzeroupper");
+    zero_upper_halves();
   }
 #endif
 }
