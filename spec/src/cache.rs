@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 
 use crate::crypto::Crypto;
 use crate::header::{BatchId, Header, OwnerId, batch_id};
-use crate::hint::{BITS_PER_BATCH, MAX_BLOOM_BYTES, PROBES, bloom_insert};
+use crate::hint::{BITS_PER_BATCH, MAX_BLOOM_BYTES, PROBES, bloom_bytes, bloom_insert};
 use crate::params::MAX_HEIGHT;
 use crate::record::{check_record, decode_record};
 use crate::refusal::Refusal;
@@ -156,7 +156,7 @@ impl Cache {
             .filter(|entry| advertise(&entry.owner_id, &entry.batch_id))
             .take(8 * MAX_BLOOM_BYTES / BITS_PER_BATCH)
             .collect();
-        let mut bloom = vec![0; (advertised.len() * BITS_PER_BATCH).div_ceil(8)];
+        let mut bloom = vec![0; bloom_bytes(advertised.len())];
         for entry in advertised {
             bloom_insert::<C>(&mut bloom, PROBES, &entry.batch_id);
         }

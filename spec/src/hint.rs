@@ -57,6 +57,13 @@ pub fn decode_hint(bytes: &[u8]) -> Result<Option<Hint<'_>>, Refusal> {
     Ok(Some(Hint { owner_id_s, bloom, k: k as u8 }))
 }
 
+/// The size of a filter for this many batches.
+#[cfg_attr(hax, hax_lib::requires(batches <= 8 * MAX_BLOOM_BYTES / BITS_PER_BATCH))]
+#[cfg_attr(hax, hax_lib::ensures(|result| result <= MAX_BLOOM_BYTES))]
+pub fn bloom_bytes(batches: usize) -> usize {
+    (batches * BITS_PER_BATCH).div_ceil(8)
+}
+
 /// The bit that probe `i` of a batch tests in a filter of `len` bytes.
 #[cfg_attr(hax, hax_lib::requires(0 < len && len <= MAX_BLOOM_BYTES && i < MAX_PROBES))]
 #[cfg_attr(hax, hax_lib::ensures(|result| result < 8 * len))]

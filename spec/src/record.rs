@@ -36,6 +36,8 @@ pub fn encode_record(out: &mut [u8], record: &Record) -> usize {
 }
 
 /// Checks that `chain` is one or more certificates, none of them empty.
+///
+/// Calls spell out its path, so that a caller's proof can put a stand-in in its place.
 pub fn check_chain_syntax(chain: &[u8]) -> Result<(), Refusal> {
     require(!chain.is_empty(), Refusal::EmptyField)?;
     let mut rest = chain;
@@ -61,7 +63,7 @@ pub fn decode_record(bytes: &[u8]) -> Result<(Record<'_>, Header<'_>), Refusal> 
     let fields = decode_header(header)?;
     require(!sig_lt.is_empty(), Refusal::EmptyField)?;
     require(leaves.len() == fields.suite.params().n << fields.height, Refusal::LeavesLength)?;
-    check_chain_syntax(chain)?;
+    crate::record::check_chain_syntax(chain)?;
     Ok((Record { header, sig_lt, leaves, chain }, fields))
 }
 

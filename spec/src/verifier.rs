@@ -47,6 +47,8 @@ pub const NO_CACHE: CacheView =
     CacheView { header: &[], leaves: None, sig_lt: None, quota_allows: true };
 
 /// Step 1: the suite of a scheme that was offered.
+///
+/// Calls spell out its path, so that a caller's proof can put a stand-in in its place.
 pub fn check_scheme(offered: &[u16], scheme: u16) -> Result<Suite, Refusal> {
     require(offered.contains(&scheme), Refusal::SchemeNotOffered)?;
     Suite::from_scheme(scheme).ok_or(Refusal::SchemeNotOffered)
@@ -155,7 +157,7 @@ pub fn verify<'a, C: Crypto>(
     message: &[u8],
     bytes: &'a [u8],
 ) -> Result<Signature<'a>, Refusal> {
-    let suite = check_scheme(context.offered, context.scheme)?;
+    let suite = crate::verifier::check_scheme(context.offered, context.scheme)?;
     let signature = decode_signature(suite, bytes)?;
     verify_decoded::<C>(context, view, suite, message, &signature)?;
     Ok(signature)

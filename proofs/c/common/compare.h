@@ -14,7 +14,7 @@
 #endif
 
 static uint32_t watched;
-static uint64_t reported[16];
+static uint64_t reported[20];
 
 void IMPORT(report, u32 field, u64 value) {
   reported[field] = value;
@@ -87,6 +87,18 @@ static bool same_part(looma_span part, u32 field, shared whole) {
 
 static bool has_reported_byte(const uint8_t *bytes, size_t size, u32 field) {
   return reported[field] == (watched < size ? bytes[watched] : 0);
+}
+
+/* Whether `header`, whose group_id lies in `whole`, is the one that report_header gave. */
+static bool is_reported_header(const looma_header *header, shared whole) {
+  size_t n = header->params->n;
+  return header->params->suite == reported[0] && header->height == reported[1] &&
+         has_reported_byte(header->owner_id, LOOMA_OWNER_ID_BYTES, 2) &&
+         same_part(header->group_id, 3, whole) &&
+         has_reported_byte(header->signer_id, LOOMA_SIGNER_ID_BYTES, 5) &&
+         header->epoch == reported[6] && header->valid_from == reported[7] &&
+         header->valid_to == reported[8] && has_reported_byte(header->pk_seed, n, 9) &&
+         has_reported_byte(header->root, n, 10);
 }
 
 /* An encoder's two outputs. They start unrelated, so a byte that either side skips is seen. */

@@ -17,6 +17,11 @@ unsafe extern "C" {
     safe fn squeeze() -> In;
     safe fn long_term(key: In, message: In, size: Size, signature: In, length: Size) -> bool;
 
+    safe fn read_vector(bytes: In, size: Size, width: usize) -> bool;
+    safe fn vector_field(field: u32) -> u32;
+    safe fn read_chain(chain: In, size: Size) -> u32;
+    safe fn negotiate(offered: *const u16, count: usize, scheme: u32) -> bool;
+    safe fn negotiated_suite() -> u32;
     safe fn read_header(bytes: In, size: Size) -> u32;
     safe fn header_field(field: u32) -> u64;
     safe fn name_batch(header: In, size: Size) -> In;
@@ -46,6 +51,36 @@ impl Crypto for Abstract {
 
     fn verify_long_term(key: &[u8], message: &[u8], sig: &[u8]) -> bool {
         long_term(key.as_ptr(), message.as_ptr(), message.len(), sig.as_ptr(), sig.len())
+    }
+}
+
+pub mod wire {
+    use super::*;
+    pub use crate::real_wire::*;
+
+    pub fn take_vector(bytes: &[u8], width: usize) -> Read<'_, &[u8]> {
+        let slice = |at| input(vector_field(at) as In, vector_field(at + 1) as Size);
+        let taken = read_vector(bytes.as_ptr(), bytes.len(), width);
+        taken.then(|| (slice(0), slice(2))).ok_or(Refusal::Truncated)
+    }
+}
+
+pub mod record {
+    use super::*;
+    pub use crate::real_record::*;
+
+    pub fn check_chain_syntax(chain: &[u8]) -> Result<(), Refusal> {
+        outcome(read_chain(chain.as_ptr(), chain.len()))
+    }
+}
+
+pub mod verifier {
+    use super::*;
+    pub use crate::real_verifier::*;
+
+    pub fn check_scheme(offered: &[u16], scheme: u16) -> Result<Suite, Refusal> {
+        let agreed = negotiate(offered.as_ptr(), offered.len(), scheme.into());
+        agreed.then(|| suite(negotiated_suite())).ok_or(Refusal::SchemeNotOffered)
     }
 }
 

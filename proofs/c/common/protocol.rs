@@ -10,7 +10,11 @@ mod runtime;
 #[path = "values.rs"]
 mod values;
 
-use oracles::{Abstract, digest, header, merkle, signature, wots};
+#[cfg(abstract_vectors)]
+use oracles::wire;
+use oracles::{Abstract, digest, header, merkle, record, signature, verifier, wots};
+#[cfg(not(abstract_vectors))]
+use real_wire as wire;
 use runtime::{input, output};
 use values::*;
 
@@ -24,20 +28,20 @@ mod hash;
 mod hint;
 #[path = "../../../spec/src/params.rs"]
 mod params;
-#[path = "../../../spec/src/record.rs"]
-mod record;
 #[path = "../../../spec/src/refusal.rs"]
 mod refusal;
 #[path = "../../../spec/src/signer.rs"]
 mod signer;
-#[path = "../../../spec/src/verifier.rs"]
-mod verifier;
-#[path = "../../../spec/src/wire.rs"]
-mod wire;
 
 #[path = "../../../spec/src/digest.rs"]
 mod real_digest;
 #[path = "../../../spec/src/header.rs"]
 mod real_header;
+#[path = "../../../spec/src/record.rs"]
+mod real_record;
 #[path = "../../../spec/src/signature.rs"]
 mod real_signature;
+#[path = "../../../spec/src/verifier.rs"]
+mod real_verifier;
+#[path = "../../../spec/src/wire.rs"]
+mod real_wire;

@@ -21,6 +21,20 @@ pub fn report_byte(field: u32, bytes: &[u8], watched: usize) {
     report(field, bytes.get(watched).copied().unwrap_or(0).into());
 }
 
+/// Fields 0 to 10, for `is_reported_header`.
+pub fn report_header(header: &crate::header::Header, watched: usize) {
+    report(0, header.suite.scheme().into());
+    report(1, header.height.into());
+    report_byte(2, &header.owner_id, watched);
+    report_slice(3, header.group_id);
+    report_byte(5, &header.signer_id, watched);
+    report(6, header.epoch);
+    report(7, header.valid_from);
+    report(8, header.valid_to);
+    report_byte(9, &header.pk_seed, watched);
+    report_byte(10, &header.root, watched);
+}
+
 /// A refusal's number, or 0.
 pub fn code<T>(result: Result<T, Refusal>) -> u32 {
     result.map_or_else(|refusal| refusal as u32, |_| 0)

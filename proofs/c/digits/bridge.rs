@@ -18,3 +18,8 @@ extern "C" fn digits(n: usize, out: *mut u8, digest: *const u8) {
     };
     if n == 32 { run(Suite::N32W4.params()) } else { run(Suite::N16W4.params()) }
 }
+
+#[unsafe(no_mangle)]
+extern "C" fn digit(digest: *const u8, n: usize, lg_w: usize, i: usize) -> u8 {
+    digits::digit(input(digest, n), lg_w, i)
+}

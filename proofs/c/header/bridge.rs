@@ -34,18 +34,10 @@ extern "C" fn encode_header(
 
 #[unsafe(no_mangle)]
 extern "C" fn decode_header(bytes: *const u8, length: usize, watched: usize) -> u32 {
-    code(real_header::decode_header(input(bytes, length)).map(|header| {
-        report(0, header.suite.scheme().into());
-        report(1, header.height.into());
-        report_byte(2, &header.owner_id, watched);
-        report_slice(3, header.group_id);
-        report_byte(5, &header.signer_id, watched);
-        report(6, header.epoch);
-        report(7, header.valid_from);
-        report(8, header.valid_to);
-        report_byte(9, &header.pk_seed, watched);
-        report_byte(10, &header.root, watched);
-    }))
+    code(
+        real_header::decode_header(input(bytes, length))
+            .map(|header| report_header(&header, watched)),
+    )
 }
 
 #[unsafe(no_mangle)]

@@ -37,20 +37,8 @@ void equal_decode_header(void) {
 
   looma_refusal refusal = looma_decode_header(&header, bytes.span);
   CHECK(refusal == SPEC(decode_header, SPEC_SLICE(bytes), watched), "the verdict is the spec's");
-  if (refusal == LOOMA_ACCEPTED) {
-    size_t n = header.params->n;
-    CHECK(header.params->suite == reported[0] && header.height == reported[1],
-          "the suite and height are the spec's");
-    CHECK(has_reported_byte(header.owner_id, LOOMA_OWNER_ID_BYTES, 2) &&
-              same_part(header.group_id, 3, bytes) &&
-              has_reported_byte(header.signer_id, LOOMA_SIGNER_ID_BYTES, 5),
-          "the ids are the spec's");
-    CHECK(header.epoch == reported[6] && header.valid_from == reported[7] &&
-              header.valid_to == reported[8],
-          "the epoch and times are the spec's");
-    CHECK(has_reported_byte(header.pk_seed, n, 9) && has_reported_byte(header.root, n, 10),
-          "the seed and root are the spec's");
-  }
+  CHECK(refusal != LOOMA_ACCEPTED || is_reported_header(&header, bytes),
+        "the fields are the spec's");
   REACHABLE(refusal == LOOMA_ACCEPTED);
 }
 

@@ -66,9 +66,25 @@ static void any_filter(void) {
   }
 }
 
+/* In an insertion each probe reads what the last one wrote, and a solver does not follow 32. So
+ * before each, both filters are shown to have the same watched byte, and the rest is forgotten. */
+static uint8_t before_probe[LOOMA_MAX_PROBES];
+
+static void forget_all_but_watched(uint8_t *filter, unsigned i) {
+#ifdef INSERTING
+  if (filter == c_out) {
+    before_probe[i] = filter[watched];
+  }
+  CHECK(filter[watched] == before_probe[i], "the filters agree before each probe");
+  __CPROVER_havoc_object(filter);
+  filter[watched] = before_probe[i];
+#endif
+}
+
 uint32_t stub_bloom_probe(const looma_probes *of, unsigned i, size_t size) {
   CHECK(of == &probes && size == filter_size && size != 0,
         "the C probes this filter for this batch");
+  forget_all_but_watched(c_out, i);
   return probed_bits[i];
 }
 
@@ -77,6 +93,7 @@ static unsigned next_probe(unsigned word, unsigned bits) {
   unsigned i = spec_probe++;
   CHECK(word == probes.words[i] && bits == 8 * filter_size && bits != 0,
         "the spec divides the C's word by the filter's bits");
+  forget_all_but_watched(spec_out, i);
 #ifdef ABSTRACT_PROBES
   return probed_bits[i];
 #else
@@ -95,21 +112,18 @@ void equal_bloom_probes(void) {
   REACHABLE(i == LOOMA_MAX_PROBES - 1);
 }
 
-/* A bound: each probe reads what the last one wrote, and the solver does not follow 32. */
-enum { MOST_INSERTED = 4 };
-
 void equal_bloom_insert(void) {
   start();
   any_filter();
-  unsigned k = any_up_to(MOST_INSERTED);
+  unsigned k = any_up_to(LOOMA_MAX_PROBES);
   size_t size = filter_size;
   make_outputs(size);
-  ASSUME(size != 0 && SAME_BYTES(c_out, spec_out, size));
+  ASSUME(watched < size && c_out[watched] == spec_out[watched]);
 
   looma_bloom_insert(c_out, size, k, &probes);
   SPEC(bloom_insert, spec_out_address, size, k, batch_id.address);
   CHECK(SAME_BYTES(c_out, spec_out, size), "the filter is the spec's");
-  REACHABLE(k == MOST_INSERTED);
+  REACHABLE(k == LOOMA_MAX_PROBES);
 }
 
 void equal_choose_type(void) {

@@ -30,6 +30,11 @@ extern "C" fn decode_hint(bytes: *const u8, length: usize) -> u32 {
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn bloom_bytes(batches: usize) -> usize {
+    hint::bloom_bytes(batches)
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn bloom_insert(bloom: *mut u8, size: usize, k: u32, batch_id: *const u8) {
     hint::bloom_insert::<Abstract>(output(bloom, size), k as u8, &array(batch_id));
 }

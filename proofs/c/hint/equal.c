@@ -30,3 +30,10 @@ void equal_decode_hint(void) {
   }
   REACHABLE(refusal == LOOMA_ACCEPTED && hint.k != 0);
 }
+
+void equal_bloom_bytes(void) {
+  start();
+  size_t batches = any_up_to(LOOMA_MAX_BLOOM_BATCHES);
+  CHECK(looma_bloom_bytes(batches) == SPEC(bloom_bytes, batches), "the size is the spec's");
+  REACHABLE(batches == LOOMA_MAX_BLOOM_BATCHES);
+}

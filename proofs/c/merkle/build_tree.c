@@ -1,6 +1,6 @@
 /* After looma_build_tree, the spec's node (level, index) is at STORED_AT(height, level, index).
  *
- * First, at some heights, CBMC runs the loops: they write each inner node once, in stored order, as
+ * First, at each height, CBMC runs the loops: they write each inner node once, in stored order, as
  * the parent of two nodes that are already final, and write nothing else. Then the induction step:
  * if those two are the spec's nodes, so is their parent. */
 #include "spec_side.h"
@@ -37,10 +37,9 @@ static void check_loops(unsigned height) {
 
 void equal_build_tree(void) {
   start_tree();
-  for (unsigned height = 0; height <= 7; height++) {
+  for (unsigned height = 0; height <= LOOMA_MAX_HEIGHT; height++) {
     check_loops(height);
   }
-  check_loops(10);
 
   unsigned height = any_up_to(LOOMA_MAX_HEIGHT);
   unsigned level = known_below = any_up_to(height);

@@ -46,9 +46,13 @@ extern "C" fn verify(
     code(verifier::verify::<Abstract>(&context, &view, message, bytes))
 }
 
-/// The suite's scheme, or 0 for a refusal.
+/// The suite's scheme, or 0 for the one refusal that it may give.
 #[unsafe(no_mangle)]
 extern "C" fn check_scheme(offered: *const u16, count: usize, scheme: u32) -> u32 {
     let offered = unsafe { core::slice::from_raw_parts(offered, count) };
-    verifier::check_scheme(offered, scheme as u16).map_or(0, |suite| suite.scheme().into())
+    match real_verifier::check_scheme(offered, scheme as u16) {
+        Ok(suite) => suite.scheme().into(),
+        Err(refusal::Refusal::SchemeNotOffered) => 0,
+        Err(_) => unreachable!(),
+    }
 }

@@ -71,6 +71,34 @@ static bool decode_alike(void) {
          same_contents(own.id, cached.id);
 }
 
+/* Any result of step 1, as the proof of looma_check_scheme describes it. */
+static shared offered;
+static looma_negotiation negotiation;
+static bool agreed;
+
+static void any_negotiation(void) {
+  uint16_t count = nondet_u16();
+  offered = ANY_SHARED(count * sizeof(uint16_t));
+  agreed = any_up_to(1);
+  negotiation = (looma_negotiation){(const uint16_t *)offered.span.data, count,
+                                    agreed ? suite_of(N)->suite : nondet_u16()};
+}
+
+const looma_params *stub_looma_check_scheme(const looma_negotiation *of) {
+  CHECK(of == &negotiation, "the C checks the caller's negotiation");
+  return agreed ? suite_of(N) : NULL;
+}
+
+u32 IMPORT(negotiate, u32 list, u32 count, u32 scheme) {
+  CHECK(list == offered.address && count == negotiation.count && scheme == negotiation.scheme,
+        "the spec checks the caller's negotiation");
+  return agreed;
+}
+
+u32 w2c_env_negotiated_suite(struct w2c_env *environment) {
+  return suite_of(N)->suite;
+}
+
 /* Any result of step 2, as the proof of looma_decode_signature describes it. */
 static void any_decoded_signature(void) {
   give_signature(TYPE);
@@ -115,8 +143,7 @@ void equal_verify_message(void) {
   digest = any_node(N);
   leaf = any_node(N);
   root = any_node(N);
-  shared offered = ANY_SHARED(2 * sizeof(uint16_t));
-  looma_negotiation negotiation = {(const uint16_t *)offered.span.data, 2, suite_of(N)->suite};
+  any_negotiation();
   looma_purpose purpose = any_up_to(LOOMA_PURPOSE_APPLICATION);
   shared message = any_shared_up_to(WASM_WINDOW - 1);
   shared bytes = any_shared_up_to(WASM_WINDOW - 1);

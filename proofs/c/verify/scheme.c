@@ -13,6 +13,8 @@ void equal_check_scheme(void) {
     CHECK((params == NULL ? 0 : params->suite) ==
               SPEC(check_scheme, offered.address, count, scheme),
           "the suite is the spec's");
+    CHECK(params == NULL || (params->suite == scheme && params == suite_of(params->n)),
+          "it is the chosen scheme's");
   }
   REACHABLE(scheme == LOOMA_SCHEME_N16_W4);
 }
