@@ -63,6 +63,11 @@ $(OBJ)/%.o: %.c | c-dependencies
 	@mkdir -p $(@D)
 	@$(COMPILE)
 
+# Unoptimised, a kernel's frame is deeper than looma_scrub_stack wipes, and secrets stay in it.
+ifeq ($(filter -O -O1 -O2 -O3 -Os,$(lastword $(filter -O%,$(CFLAGS)))),)
+$(call objects,$(wildcard verified-c/src/hash/*.c)) $(HACL_OBJECTS): override CFLAGS += -O2
+endif
+
 $(INTERNAL): $(call objects,$(LIB_SOURCES) $(APP_SOURCES)) $(LIB_ARCHIVES) $(APP_ARCHIVES)
 	@rm -f $@ && $(AR) rcs $@ $(filter %.o,$^)
 

@@ -10,11 +10,14 @@ VALGRIND := $(DEPS)/valgrind/bin/valgrind
 TIDY_FLAGS += -isystem $(DEPS)/valgrind/include
 SECRETS := verified-c/tests/secrets
 
-# These two read memory and machine code as they are shipped, so no sanitizer applies.
+# These read memory and machine code as they are shipped, so no sanitizer applies.
 $(eval $(call program,$(OUT)/tests/residue,$(SECRETS)/residue.c $(SECRETS)/scan.c,\
   -L$(CMOCKA)/lib -lcmocka $$(RESIDUE_LINK)))
 RESIDUE_LINK = -Wl,-rpath,"$$PWD/$(CMOCKA)/lib" $(call wrapping,looma_wots_keygen looma_encode_header munmap)
-$(call objects,$(SECRETS)/residue.c $(SECRETS)/scan.c): | $(CMOCKA_PIN)
+$(eval $(call program,$(OUT)/tests/spills,$(SECRETS)/spills.c,\
+  -L$(CMOCKA)/lib -lcmocka $$(SPILLS_LINK)))
+SPILLS_LINK = -Wl,-rpath,"$$PWD/$(CMOCKA)/lib" $(call wrapping,looma_scrub_stack)
+$(call objects,$(addprefix $(SECRETS)/,residue.c scan.c spills.c)): | $(CMOCKA_PIN)
 
 # Static, because with a dynamic loader Valgrind needs the C library's debugging symbols.
 $(eval $(call program,$(OUT)/tests/constant_time,$(SECRETS)/constant_time.c,-static))
@@ -34,8 +37,9 @@ build/tests/constant_time_msan: $(MSAN_SOURCES) $(wildcard verified-c/src/*/*.h)
 
 .PHONY: test-secrets
 TESTS += test-secrets
-test-secrets: $(addprefix build/tests/,residue constant_time constant_time_msan)
+test-secrets: $(addprefix build/tests/,residue spills constant_time constant_time_msan)
 	build/tests/residue
+	build/tests/spills
 	@sh $(SECRETS)/constant_time.sh 'depends on uninitialised\|Use of uninitialised' \
 	  $(VALGRIND) -q --log-fd=2 build/tests/constant_time
 	@sh $(SECRETS)/constant_time.sh use-of-uninitialized-value build/tests/constant_time_msan
