@@ -28,7 +28,7 @@ typedef struct entry {
   duo *duo;
   looma_identity *identity; /* NULL for a baseline */
   looma_peer *peer;
-  samples sign, verify, bytes;
+  samples sign, cold_sign, verify, bytes;
 } entry;
 
 static void entry_init(entry *self, const contender *who) {
@@ -92,6 +92,9 @@ static void run_block(entry *self) {
     require(who->suite == 0 ||
                 signature[0] == (who->kind == HIT ? LOOMA_HYBRID_HIT : LOOMA_HYBRID_MISS),
             "the signature has the planned type");
+    if (i == 0) {
+      samples_add(&self->cold_sign, middle - start);
+    }
     if (i >= WARM_UP) {
       samples_add(&self->sign, middle - start);
       samples_add(&self->verify, end - middle);
@@ -104,9 +107,11 @@ static void run_block(entry *self) {
 static void report(entry *self) {
   emit_under("schemes/%s", self->duo->who->name);
   emit("sign_us", samples_quantile(&self->sign, 0.5));
+  emit("cold_sign_us", samples_quantile(&self->cold_sign, 0.5));
   emit("verify_us", samples_quantile(&self->verify, 0.5));
   emit("signature_bytes", samples_quantile(&self->bytes, 0.5));
   samples_free(&self->sign);
+  samples_free(&self->cold_sign);
   samples_free(&self->verify);
   samples_free(&self->bytes);
   looma_peer_free(self->peer);

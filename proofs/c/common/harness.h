@@ -17,6 +17,10 @@
 #define REACHABLE(condition) __CPROVER_assert(!(condition), "reachable: " #condition)
 #endif
 
+/* It changes no result, in any proof. */
+void looma_prefetch(const uint8_t *base, size_t from, size_t to) {
+}
+
 /* Each call gives an arbitrary value. */
 bool nondet_bool(void);
 uint8_t nondet_u8(void);

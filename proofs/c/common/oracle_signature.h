@@ -63,12 +63,16 @@ static oracle digest_prefix;
 static oracle digest_rest;
 static shared digest;
 
+static void use_prefix(const looma_signature *signature) {
+  CALL(&digest_prefix, string(signature->nonce, signature->params->n), signature->type,
+       string(signature->owner_id, LOOMA_OWNER_ID_BYTES),
+       string(signature->batch_id, LOOMA_BATCH_ID_BYTES), signature->index);
+}
+
 void stub_looma_digest(uint8_t *out, const looma_backend *backend, const looma_signature *signature,
                        looma_purpose purpose, looma_span message) {
   size_t n = signature->params->n;
-  CALL(&digest_prefix, string(signature->nonce, n), signature->type,
-       string(signature->owner_id, LOOMA_OWNER_ID_BYTES),
-       string(signature->batch_id, LOOMA_BATCH_ID_BYTES), signature->index);
+  use_prefix(signature);
   CALL(&digest_rest, n, purpose, SPAN(message));
   give(out, digest, n);
 }

@@ -9,7 +9,14 @@ void equal_digest(void) {
   looma_purpose purpose = any_up_to(LOOMA_PURPOSE_APPLICATION);
   make_outputs(LOOMA_SHA256_BYTES);
 
-  looma_digest(c_out, NULL, &given.fields, purpose, message.span);
+  if (IN_STEPS) {
+    looma_sha256_state sha;
+    looma_digest_start(&sha, NULL, &given.fields, purpose);
+    looma_sha256_update(&sha, message.span.data, message.span.length);
+    looma_sha256_final(c_out, &sha);
+  } else {
+    looma_digest(c_out, NULL, &given.fields, purpose, message.span);
+  }
   SPEC(digest, spec_out_address, N, purpose, SPEC_SLICE(message));
   CHECK(SAME_BYTES(c_out, spec_out, N), "the digest is the spec's");
   CHECK(watched < N || watched >= LOOMA_MAX_N || spec_out[watched] == 0,

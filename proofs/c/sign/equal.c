@@ -10,6 +10,26 @@ static looma_key_view key;
 static shared sk_seed, leaves, wots_sig, path;
 static oracle wots_sign, auth_path;
 
+/* The C takes the digest in three calls, as digest.equal does. The oracle of SHA-256 follows the
+ * last two, and gives `hash`. */
+static size_t digest_n;
+static looma_purpose digest_purpose;
+
+void stub_looma_digest_start(looma_sha256_state *sha, const looma_backend *backend,
+                             const looma_signature *signature, looma_purpose purpose) {
+  CHECK(!digest_prefix.called, "the C starts one digest");
+  use_prefix(signature);
+  digest_n = signature->params->n;
+  digest_purpose = purpose;
+  stub_looma_sha256_init(sha, backend);
+}
+
+static void any_digest(void) {
+  digest = any_node(N);
+  hash = ANY_SHARED(LOOMA_SHA256_BYTES);
+  ASSUME(SAME_BYTES(hash.span.data, digest.span.data, N));
+}
+
 void stub_looma_wots_sign(uint8_t *out, const looma_params *params, const uint8_t *chains,
                           const uint8_t *signed_digest) {
   CHECK(chains == key.chains && params == suite_of(N), "the C signs with the claimed key");
@@ -64,11 +84,11 @@ void equal_sign_message(void) {
   shared message = any_shared_up_to(WASM_WINDOW - 1);
   sk_seed = ANY_SHARED(N);
   leaves = any_shared_of(N << header.fields.height);
-  digest = any_node(N);
+  any_digest();
   wots_sig = any_shared_of(LOOMA_WOTS_BYTES(suite_of(N)));
   path = any_shared_of(LOOMA_MAX_HEIGHT * N);
-  key = (looma_key_view){&batch,       ANY_BYTES(1), sig_lt.span,
-                         nondet_u32(), ANY_BYTES(1), nonce.span.data};
+  key = (looma_key_view){&batch,       ANY_BYTES(1),    sig_lt.span, nondet_u32(),
+                         ANY_BYTES(1), nonce.span.data, any_up_to(1)};
   looma_signature_type type = any_up_to(LOOMA_HYBRID_MISS);
   looma_purpose purpose = any_up_to(LOOMA_PURPOSE_APPLICATION);
   size_t room = LOOMA_SIGNED_BYTES(&batch, key.sig_lt, type);
@@ -76,6 +96,7 @@ void equal_sign_message(void) {
   looma_plan_signature(&plan, &key, type);
 
   size_t length = looma_sign_message(c_out, &key, type, purpose, message.span);
+  CALL(&digest_rest, digest_n, digest_purpose, sha256.arguments[0] << 8 | sha256.arguments[1]);
   u32 expected =
       SPEC(sign, spec_out_address, room, SPEC_SLICE(encoded), SPEC_SLICE(sig_lt), sk_seed.address,
            SPEC_SLICE(leaves), key.index, SPEC_SLICE(nonce), type, purpose, SPEC_SLICE(message));

@@ -1,8 +1,8 @@
 #include "inputs.h"
 
 static looma_key_view any_key(void) {
-  return (looma_key_view){any_batch(),  any_buffer(), any_span(),
-                          nondet_u32(), any_buffer(), any_buffer()};
+  return (looma_key_view){any_batch(),  any_buffer(), any_span(),  nondet_u32(),
+                          any_buffer(), any_buffer(), any_up_to(1)};
 }
 
 void safe_choose_type(void) {

@@ -64,11 +64,11 @@ def wots(results: Results) -> str:
 
 def schemes(results: Results) -> str:
     part = results["schemes"]
-    keys = ("sign_us", "verify_us", "signature_bytes")
+    keys = ("sign_us", "cold_sign_us", "verify_us", "signature_bytes")
     rows = (
         (title, *(part[name][key] for key in keys)) for name, title in _rows(part) if name != ML_DSA
     )
-    return table(("", "sign", "verify", "bytes"), rows)
+    return table(("", "sign", "sign, cold", "verify", "bytes"), rows)
 
 
 def _cells(part: Results, name: str, *keys: str) -> list[Cell]:

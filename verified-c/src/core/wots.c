@@ -34,16 +34,20 @@ void looma_wots_keygen(uint8_t *key, uint8_t *leaf, const looma_hasher *hasher,
   {
     copy_value(values + chain * p.n, sk_seed, p.n);
   }
+  /* The key's memory is cold, so each part of it is fetched during the step that fills it. */
+  looma_prefetch(key, 0, size);
   looma_step_chains(values, hasher, LOOMA_WOTS_PRF, index, starts, 0);
   memcpy(key, values, size);
   for (unsigned position = 1; position < end; position++)
     LOOMA_ASSIGNS(position, LOOMA_BYTES(space, sizeof space), LOOMA_BYTES(key, LOOMA_KEY_BYTES(&p)))
     LOOMA_INVARIANT(1 <= position && position <= end) LOOMA_DECREASES(end - position)
   {
+    looma_prefetch(key + position * size, 0, size);
     looma_step_chains(values, hasher, LOOMA_WOTS_HASH, index, starts, position - 1);
     memcpy(key + position * size, values, size);
   }
   /* clang-format on */
+  looma_prefetch(key + end * size, 0, size);
   looma_finish_chains(leaf, space + ROW_AT, hasher, index, starts);
   memcpy(key + end * size, values, size);
   looma_scrub_stack();

@@ -10,6 +10,7 @@
 
 /* Deeper than any kernel's frame. */
 #define SCRUB_BYTES 4096
+#define CACHE_LINE_BYTES 64
 
 _Alignas(64) const uint32_t looma_round_constants[64] = {
     0x428a2f98, 0x71374491, 0xb5c0fbcf, 0xe9b5dba5, 0x3956c25b, 0x59f111f1, 0x923f82a4, 0xab1c5ed5,
@@ -65,6 +66,13 @@ void looma_compress_lanes(const looma_backend *backend, const looma_lanes *lanes
 __attribute__((noinline)) void looma_scrub_stack(void) {
   uint8_t below[SCRUB_BYTES];
   explicit_bzero(below, sizeof below);
+}
+
+void looma_prefetch(const uint8_t *base, size_t from, size_t to) {
+  for (size_t at = from; at < to; at += CACHE_LINE_BYTES) {
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the address may be outside any object. */
+    __builtin_prefetch((const void *)((uintptr_t)base + at));
+  }
 }
 
 const looma_backend *looma_backend_at(size_t position) {

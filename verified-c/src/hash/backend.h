@@ -48,6 +48,10 @@ void looma_compress_lanes(const looma_backend *backend, const looma_lanes *lanes
 /* Zeroes the stack below the caller, where a kernel may have spilled secrets. */
 void looma_scrub_stack(void);
 
+/* Asks the CPU to start loading the bytes from `base + from` up to `base + to`. It reads nothing,
+ * so they need not exist. */
+void looma_prefetch(const uint8_t *base, size_t from, size_t to);
+
 /* The back ends that this CPU can run, the preferred one first; NULL past the last. */
 const looma_backend *looma_backend_at(size_t position);
 

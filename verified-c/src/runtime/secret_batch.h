@@ -11,6 +11,7 @@ typedef struct looma_secret_batch {
   struct looma_secret_batch *_Atomic next; /* in its group, the oldest first */
   _Atomic uint32_t used;                   /* see core/claim.h */
   _Atomic uint32_t streams;                /* signatures that are still reading their message */
+  _Atomic uintptr_t last_thread;           /* that claimed a key */
   uint64_t use_until;
   looma_batch batch;
   looma_span sig_lt;

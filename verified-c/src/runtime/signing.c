@@ -17,6 +17,14 @@ typedef struct {
   looma_signature_type type;
 } search;
 
+/* Whether this thread was also the last to sign from the batch. A race only costs time. */
+static bool follows_on(looma_secret_batch *batch) {
+  uintptr_t self = (uintptr_t)pthread_self();
+  uintptr_t last = atomic_load_explicit(&batch->last_thread, memory_order_relaxed);
+  atomic_store_explicit(&batch->last_thread, self, memory_order_relaxed);
+  return last == self;
+}
+
 static bool claim_from(search *s, looma_group *group, looma_secret_batch *batch,
                        looma_signature_type type) {
   const looma_header *header = &batch->batch.header;
@@ -36,17 +44,13 @@ static bool claim_from(search *s, looma_group *group, looma_secret_batch *batch,
                             .sig_lt = batch->sig_lt,
                             .index = index,
                             .chains = batch->keys + index * LOOMA_KEY_BYTES(header->params),
-                            .nonce = batch->nonces + index * header->params->n};
+                            .nonce = batch->nonces + index * header->params->n,
+                            .follows_on = follows_on(batch)};
   looma_count(&s->pool->signed_by_type[type]);
   if (atomic_fetch_sub(&group->until_refill, 1) == 1) {
     looma_wake_refill(s->pool);
   }
-  /* A key has long left the CPU's caches. Streaming all of it in while the digest is computed is
-   * faster than asking afterwards for the scattered half that the digest selects. */
-  __builtin_prefetch(s->key.nonce + 64);
-  for (size_t at = 0, end = LOOMA_KEY_BYTES(header->params); at < end; at += 64) {
-    __builtin_prefetch(s->key.chains + at);
-  }
+  looma_prefetch(s->key.nonce, 64, 128); /* the nonces of the next keys */
   return true;
 }
 
@@ -154,6 +158,7 @@ looma_status looma_sign_stream(looma_signer *signer, looma_span group_id, looma_
   }
   looma_signature plan;
   uint8_t digest[LOOMA_SHA256_BYTES];
+  looma_prefetch(s.key.chains, 0, LOOMA_KEY_BYTES(s.key.batch->header.params));
   looma_plan_signature(&plan, &s.key, type);
   looma_status status = looma_digest_stream(digest, &plan, source, context);
   if (s.batch->streams == 0) {
