@@ -12,11 +12,10 @@ SECRETS := verified-c/tests/secrets
 
 # These read memory and machine code as they are shipped, so no sanitizer applies.
 $(eval $(call program,$(OUT)/tests/residue,$(SECRETS)/residue.c $(SECRETS)/scan.c,\
-  -L$(CMOCKA)/lib -lcmocka $$(RESIDUE_LINK)))
-RESIDUE_LINK = -Wl,-rpath,"$$PWD/$(CMOCKA)/lib" $(call wrapping,looma_wots_keygen looma_encode_header munmap)
+  $$(SECRETS_LINK) $(call wrapping,looma_wots_keygen looma_encode_header munmap)))
 $(eval $(call program,$(OUT)/tests/spills,$(SECRETS)/spills.c,\
-  -L$(CMOCKA)/lib -lcmocka $$(SPILLS_LINK)))
-SPILLS_LINK = -Wl,-rpath,"$$PWD/$(CMOCKA)/lib" $(call wrapping,looma_scrub_stack)
+  $$(SECRETS_LINK) $(call wrapping,looma_scrub_stack)))
+SECRETS_LINK = -L$(CMOCKA)/lib -lcmocka -Wl,-rpath,"$$PWD/$(CMOCKA)/lib"
 $(call objects,$(addprefix $(SECRETS)/,residue.c scan.c spills.c)): | $(CMOCKA_PIN)
 
 # Static, because with a dynamic loader Valgrind needs the C library's debugging symbols.

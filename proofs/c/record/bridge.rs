@@ -50,9 +50,9 @@ extern "C" fn check_record(
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn next_certificate(chain: *const u8, length: usize) -> u32 {
-    code(wire::take_vector(input(chain, length), 3).map(|(certificate, rest)| {
-        report_slice(0, certificate);
+extern "C" fn take_vector(bytes: *const u8, length: usize, width: usize) -> u32 {
+    code(wire::take_vector(input(bytes, length), width).map(|(contents, rest)| {
+        report_slice(0, contents);
         report_slice(2, rest);
     }))
 }

@@ -26,6 +26,29 @@ void equal_encode_record(void) {
   REACHABLE(length > LOOMA_MAX_VECTOR24);
 }
 
+#ifdef WIDTH
+void equal_take_vector(void) {
+  start();
+  shared input = any_shared_up_to(WASM_WINDOW - 1);
+  size_t from = any_up_to(input.span.length);
+  size_t length = any_up_to(input.span.length - from);
+  looma_span rest = {input.span.data + from, length};
+  looma_span field;
+
+  bool taken = looma_take_vector(&field, &rest, WIDTH);
+  CHECK((taken ? LOOMA_ACCEPTED : LOOMA_TRUNCATED) ==
+            SPEC(take_vector, input.address + from, length, WIDTH),
+        "the verdict is the spec's");
+  CHECK(!taken || (same_part(field, 0, input) && same_part(rest, 2, input)),
+        "the field and the rest are the spec's");
+  CHECK(!taken || (field.data == input.span.data + from + WIDTH && WIDTH + field.length <= length &&
+                   rest.data == field.data + field.length &&
+                   rest.length == length - WIDTH - field.length),
+        "they follow the length, and end where the input does");
+  REACHABLE(taken && rest.length > 0);
+}
+#endif
+
 void equal_next_certificate(void) {
   start();
   shared bytes = any_shared_up_to(LOOMA_MAX_VECTOR24);
@@ -33,7 +56,7 @@ void equal_next_certificate(void) {
   looma_span certificate;
 
   bool taken = looma_next_certificate(&certificate, &rest);
-  CHECK(taken == (SPEC(next_certificate, SPEC_SLICE(bytes)) == LOOMA_ACCEPTED),
+  CHECK(taken == (SPEC(take_vector, SPEC_SLICE(bytes), 3) == LOOMA_ACCEPTED),
         "the verdict is the spec's");
   CHECK(!taken || (same_part(certificate, 0, bytes) && same_part(rest, 2, bytes)),
         "the certificate and the rest are the spec's");

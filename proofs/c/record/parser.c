@@ -1,34 +1,12 @@
 /* The record's parser. A solver is lost among lengths that are each read at the sum of the last, so
- * looma_take_vector is proved alone, and is then an oracle for as many calls as a record needs. */
+ * looma_take_vector is proved in equal.c, and is then an oracle for as many calls as a record
+ * needs. */
 #include "core/record.c" /* whole, because looma_take_vector is static */
 #include "oracle_header.h"
 
 enum { MOST_VECTORS = LOOMA_CHAIN_MAX_CERTIFICATES };
 
 static shared input;
-
-#ifdef WIDTH
-void equal_take_vector(void) {
-  start();
-  input = any_shared_up_to(WASM_WINDOW - 1);
-  size_t from = any_up_to(input.span.length);
-  size_t length = any_up_to(input.span.length - from);
-  looma_span rest = {input.span.data + from, length};
-  looma_span field;
-
-  bool taken = looma_take_vector(&field, &rest, WIDTH);
-  CHECK((taken ? LOOMA_ACCEPTED : LOOMA_TRUNCATED) ==
-            SPEC(take_vector, input.address + from, length, WIDTH),
-        "the verdict is the spec's");
-  CHECK(!taken || (same_part(field, 0, input) && same_part(rest, 2, input)),
-        "the field and the rest are the spec's");
-  CHECK(!taken || (field.data == input.span.data + from + WIDTH && WIDTH + field.length <= length &&
-                   rest.data == field.data + field.length &&
-                   rest.length == length - WIDTH - field.length),
-        "they follow the length, and end where the input does");
-  REACHABLE(taken && rest.length > 0);
-}
-#endif
 
 /* A part of the input, by its offsets. */
 typedef struct {

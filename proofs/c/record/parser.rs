@@ -2,14 +2,6 @@
 include!("../common/protocol.rs");
 
 #[unsafe(no_mangle)]
-extern "C" fn take_vector(bytes: *const u8, length: usize, width: usize) -> u32 {
-    code(real_wire::take_vector(input(bytes, length), width).map(|(contents, rest)| {
-        report_slice(0, contents);
-        report_slice(2, rest);
-    }))
-}
-
-#[unsafe(no_mangle)]
 extern "C" fn check_chain_syntax(chain: *const u8, length: usize) -> u32 {
     code(real_record::check_chain_syntax(input(chain, length)))
 }
