@@ -8,7 +8,7 @@ BENCH_NEEDS := $(OUT)/bin/looma-bench $(OUT)/bin/looma $(PLOT_TOOLS)
 EFFORT ?= 1
 
 .PHONY: bench bench-docs test-bench lint-bench
-bench: $(BENCH_NEEDS) ## Repeat the paper's evaluation, in about 3 minutes; EFFORT=0.1 is quicker
+bench: $(BENCH_NEEDS) ## Repeat the paper's evaluation, in about 4 minutes; EFFORT=0.1 is quicker
 	@$(BENCH_PYTHON) $(PYTHON) -m looma_bench run $(OUT) $(OUT) --effort $(EFFORT)
 
 bench-docs: $(PLOT_TOOLS) ## Put the last results of `make bench` into docs/performance.md
