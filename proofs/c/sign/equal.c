@@ -93,7 +93,7 @@ void equal_sign_message(void) {
                          .index = any_up_to((1U << header.fields.height) - 1),
                          .chains = any_large(W * WOTS_BYTES),
                          .nonce = nonce.span.data,
-                         .follows_on = any_up_to(1)};
+                         .loads_next = any_up_to(1)};
   looma_signature_type type = any_up_to(LOOMA_HYBRID_MISS);
   looma_purpose purpose = any_up_to(LOOMA_PURPOSE_APPLICATION);
   size_t room = LOOMA_SIGNED_BYTES(&batch, key.sig_lt, type);

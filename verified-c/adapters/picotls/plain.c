@@ -20,10 +20,12 @@ static bool lists(looma_schemes schemes, uint16_t scheme) {
 }
 
 void looma_plain_enter(looma_picotls_connection *connection) {
+  if (connection->mode != LOOMA_PICOTLS_PLAIN) {
+    return;
+  }
   ptls_context_t *shared = ptls_get_context(connection->tls);
   const looma_picotls *adapter = looma_picotls_of(shared);
-  if (connection->mode != LOOMA_PICOTLS_PLAIN || adapter == NULL ||
-      shared->verify_certificate == NULL) {
+  if (adapter == NULL || shared->verify_certificate == NULL) {
     return;
   }
   looma_schemes all = looma_config_offer(adapter->config, false);

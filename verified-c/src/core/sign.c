@@ -38,29 +38,31 @@ size_t looma_sign_digest(uint8_t *out, const looma_key_view *key, looma_signatur
   return looma_frame_signature(out, &signature);
 }
 
-/* Starts loading a part of the key, in sixteenths. Beyond 16 lies the batch's next key. */
+/* Starts loading some sixteenths of the batch's next key. */
 static void fetch(const looma_key_view *key, size_t from, size_t to) {
   size_t sixteenth = LOOMA_KEY_BYTES(key->batch->header.params) / 16;
-  looma_prefetch(key->chains, from * sixteenth, to * sixteenth);
+  if (key->loads_next) {
+    looma_prefetch(key->chains, (16 + from) * sixteenth, (16 + to) * sixteenth);
+  }
 }
 
-/* A key has long left the CPU's caches, and streaming all of it is faster than gathering the half
- * that the digest selects. That takes as long as the rest of signing, so memory is kept busy
- * throughout: each step asks for a little more, and the last ones for half of the next key. */
+/* A key has long left the CPU's caches, and streaming all of it is faster than gathering the part
+ * that a digest selects. A CPU drops prefetches that come faster than memory answers, so each step
+ * asks for a few. */
 size_t looma_sign_message(uint8_t *out, const looma_key_view *key, looma_signature_type type,
                           looma_purpose purpose, looma_span message) {
   looma_signature signature;
   looma_sha256_state sha;
   uint8_t digest[LOOMA_SHA256_BYTES];
-  fetch(key, key->follows_on ? 8 : 0, 11);
+  fetch(key, 0, 3);
   looma_plan_signature(&signature, key, type);
   looma_digest_start(&sha, key->batch->hasher.backend, &signature, purpose);
-  fetch(key, 11, 16);
+  fetch(key, 3, 6);
   looma_sha256_update(&sha, message.data, message.length);
-  fetch(key, 16, 18);
+  fetch(key, 6, 8);
   looma_sha256_final(digest, &sha);
-  fetch(key, 18, 20);
+  fetch(key, 8, 10);
   size_t length = looma_sign_digest(out, key, type, digest);
-  fetch(key, 20, 24);
+  fetch(key, 10, 16);
   return length;
 }

@@ -15,7 +15,7 @@ typedef struct {
   uint32_t index;
   const uint8_t *chains; /* from looma_wots_keygen */
   const uint8_t *nonce;  /* n random bytes, secret until the signature leaves */
-  bool follows_on;       /* this thread signed with the key before it; changes only the speed */
+  bool loads_next;       /* signing also prefetches the next key; changes only the speed */
 } looma_key_view;
 
 #define LOOMA_KEY_OK(key, type)                                                                    \

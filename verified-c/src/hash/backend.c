@@ -57,10 +57,11 @@ __attribute__((noinline)) void looma_scrub_stack(void) {
   explicit_bzero(below, sizeof below);
 }
 
+/* Into the second level, which can wait for more lines at once than the first. */
 void looma_prefetch(const uint8_t *base, size_t from, size_t to) {
   for (size_t at = from; at < to; at += CACHE_LINE_BYTES) {
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): the address may be outside any object. */
-    __builtin_prefetch((const void *)((uintptr_t)base + at));
+    __builtin_prefetch((const void *)((uintptr_t)base + at), 0, 2);
   }
 }
 

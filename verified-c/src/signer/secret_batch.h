@@ -12,7 +12,6 @@ typedef struct looma_secret_batch {
   struct looma_secret_batch *_Atomic next; /* in its group, the oldest first */
   _Atomic uint32_t used;                   /* see core/claim.h */
   _Atomic uint32_t streams;                /* signatures that are still reading their message */
-  _Atomic uintptr_t last_thread;           /* that claimed a key */
   /* A mark for each key that has signed, in a page that is shared with every child process. So
    * even a child that went unnoticed, and has a copy of `used`, repeats no key. Marks only ever
    * deny a key: a child that clears them gains nothing. */

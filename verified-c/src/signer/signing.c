@@ -4,6 +4,7 @@
 #include "base/system.h"
 #include "core/claim.h"
 #include "core/marks.h"
+#include "signer/load.h"
 #include "signer/reserve.h"
 #include "signer/signer.h"
 #include "x509/verdict.h"
@@ -32,14 +33,6 @@ static bool take(const looma_secret_batch *batch, uint32_t index) {
   return looma_mark(batch->taken, index) == LOOMA_ACCEPTED;
 }
 
-/* Whether this thread was also the last to sign from the batch. A race only costs time. */
-static bool follows_on(looma_secret_batch *batch) {
-  uintptr_t self = (uintptr_t)pthread_self();
-  uintptr_t last = atomic_load_explicit(&batch->last_thread, memory_order_relaxed);
-  atomic_store_explicit(&batch->last_thread, self, memory_order_relaxed);
-  return last == self;
-}
-
 /* The key is not ours, but a wipe waits for this read section, which saw it unclaimed. */
 static bool fetch_next(const looma_secret_batch *batch) {
   const looma_header *header = &batch->batch.header;
@@ -49,7 +42,7 @@ static bool fetch_next(const looma_secret_batch *batch) {
     return false;
   }
   looma_prefetch(batch->nonces, index * header->params->n, (index + 1) * header->params->n);
-  looma_touch(batch->keys + index * size, size);
+  looma_load_ahead(batch->keys + index * size, size);
   return true;
 }
 
@@ -80,8 +73,7 @@ static bool claim_from(search *s, looma_group *group, looma_secret_batch *batch,
                             .sig_lt = batch->sig_lt,
                             .index = index,
                             .chains = batch->keys + index * LOOMA_KEY_BYTES(header->params),
-                            .nonce = batch->nonces + index * header->params->n,
-                            .follows_on = follows_on(batch)};
+                            .nonce = batch->nonces + index * header->params->n};
   looma_count(&s->pool->signed_by_type[type]);
   if (atomic_fetch_sub(&group->until_refill, 1) == 1) {
     looma_wake_refill(s->pool);
@@ -217,7 +209,7 @@ looma_status looma_sign(looma_signer *signer, looma_span group_id, looma_signatu
   unsigned ticket = looma_grace_enter(&s.pool->grace);
   bool found = claim_for_application(&s, group_id, type);
   if (found) {
-    *length = looma_sign_message(signature, &s.key, type, LOOMA_PURPOSE_APPLICATION, message);
+    *length = looma_load_and_sign(signature, &s.key, type, LOOMA_PURPOSE_APPLICATION, message);
   }
   looma_grace_leave(&s.pool->grace, ticket);
   return found ? LOOMA_OK : explain(&s);
@@ -241,7 +233,7 @@ looma_status looma_sign_stream(looma_signer *signer, looma_span group_id, looma_
   }
   looma_signature plan;
   uint8_t digest[LOOMA_SHA256_BYTES];
-  looma_prefetch(s.key.chains, 0, LOOMA_KEY_BYTES(s.key.batch->header.params));
+  looma_touch(s.key.chains, LOOMA_KEY_BYTES(s.key.batch->header.params));
   looma_plan_signature(&plan, &s.key, type);
   looma_status status = looma_digest_stream(digest, &plan, source, context);
   if (looma_process() != process) {
@@ -277,7 +269,7 @@ looma_status looma_sign_handshake(looma_signer *signer, const looma_peer *peer, 
   unsigned ticket = looma_grace_enter(&s.pool->grace);
   bool found = claim_for_handshake(&s, peer, &view);
   if (found) {
-    *length = looma_sign_message(signature, &s.key, s.type, LOOMA_PURPOSE_TLS, input);
+    *length = looma_load_and_sign(signature, &s.key, s.type, LOOMA_PURPOSE_TLS, input);
   }
   looma_grace_leave(&s.pool->grace, ticket);
   return found ? LOOMA_OK : explain(&s);
@@ -311,7 +303,7 @@ looma_status looma_sign_reserved(looma_reservation *reservation, looma_span inpu
   bool is_ours = looma_process_quick() == reservation->process &&
                  take(reservation->batch, reservation->key.index);
   if (is_ours) {
-    *length = looma_sign_message(signature, &reservation->key, reservation->type, LOOMA_PURPOSE_TLS,
+    *length = looma_load_and_sign(signature, &reservation->key, reservation->type, LOOMA_PURPOSE_TLS,
                                  input);
   }
   looma_release_key(reservation);

@@ -1,6 +1,7 @@
 #include "verifier/listing.h"
 
 #include "base/error.h"
+#include "base/fork.h"
 #include "base/system.h"
 #include "verifier/verifier.h"
 #include "x509/chain_id.h"
@@ -12,6 +13,7 @@
 enum { SHORT_HINT_TAGS = LOOMA_MAX_SERVER_TAGS - 2 };
 /* So that old and new replicas behind one name all give hits. */
 enum { FILTER_SECONDS = 3600 };
+enum { SALTS_A_DRAW = 32 };
 
 typedef struct {
   looma_listing *listing;
@@ -123,11 +125,28 @@ looma_status looma_listing_for_client(looma_listing **listing, looma_verifier *v
   return LOOMA_OK;
 }
 
+/* A system call for each would cost more than the rest of a hint does. A child draws its own. */
+static looma_status draw_salt(uint8_t salt[LOOMA_SALT_BYTES]) {
+  static _Thread_local struct {
+    uint64_t process;
+    size_t left;
+    uint8_t salts[SALTS_A_DRAW][LOOMA_SALT_BYTES];
+  } drawn;
+  const uint64_t process = looma_process_quick();
+  if (drawn.left == 0 || drawn.process != process) {
+    LOOMA_TRY(looma_random(drawn.salts, sizeof drawn.salts));
+    drawn.left = SALTS_A_DRAW;
+    drawn.process = process;
+  }
+  memcpy(salt, drawn.salts[--drawn.left], LOOMA_SALT_BYTES);
+  return LOOMA_OK;
+}
+
 looma_status looma_listing_encode(looma_listing *listing, looma_span prefixes, looma_span *hint) {
   const looma_backend *backend = looma_backend_current();
   uint8_t salt[LOOMA_SALT_BYTES];
   uint8_t tags[LOOMA_MAX_TAGS_BYTES];
-  LOOMA_TRY(looma_random(salt, sizeof salt));
+  LOOMA_TRY(draw_salt(salt));
   uint8_t *at = tags;
   for (size_t i = 0; i < listing->batch_count; i++, at += LOOMA_TAG_BYTES) {
     looma_tag(at, backend, salt, LOOMA_BATCH_TAG,
