@@ -177,6 +177,48 @@ static void expect_refilling(looma_signer *signer) {
               looma_signer_count(signer, LOOMA_SIGNER_BATCHES_MADE) > made));
 }
 
+static void make_two_signers(fleet *world, looma_signer *signers[2]) {
+  looma_identity *identity = fleet_identity(world, (pki_request){.name = "server"});
+  for (size_t i = 0; i < 2; i++) {
+    uint16_t suite = i == 0 ? LOOMA_SUITE_SHA256_N16_W4 : LOOMA_SUITE_SHA256_N16_W16;
+    assert_int_equal(looma_signer_new(&signers[i], identity, suite), LOOMA_OK);
+    assert_int_equal(looma_signer_set(signers[i], LOOMA_SIGNER_HEIGHT, 2), LOOMA_OK);
+  }
+  looma_identity_free(identity);
+}
+
+static void test_rotation_that_fails_at_the_second_suite_leaves_the_first_as_it_was(void **state) {
+  fleet *world = *state;
+  fleet_start_keydist(world);
+  looma_signer *old[2], *next[2];
+  make_two_signers(world, old);
+  make_two_signers(world, next);
+  looma_verifier *verifier = NULL;
+  looma_config *config = NULL;
+  assert_int_equal(looma_verifier_new(&verifier, world->trust), LOOMA_OK);
+  assert_int_equal(looma_config_of(&config, verifier, looma_signer_identity(old[0]), old, 2),
+                   LOOMA_OK);
+  set(config, "keydist", world->address);
+  side client, server;
+  start(&server, config);
+  join(&client, world, "client");
+
+  assert_int_equal(looma_signer_set(next[1], LOOMA_SIGNER_REFILL_BELOW, 28), LOOMA_OK);
+  assert_int_equal(looma_config_rotate(config, looma_signer_identity(next[0]), next, 2),
+                   LOOMA_ERROR_ARGUMENT);
+  assert_non_null(strstr(looma_error(), "refill threshold"));
+  expect_refilling(old[0]);
+  EVENTUALLY(shake(&client, &server, false).hits);
+
+  leave(&client);
+  leave(&server);
+  looma_verifier_free(verifier);
+  for (size_t i = 0; i < 2; i++) {
+    looma_signer_free(old[i]);
+    looma_signer_free(next[i]);
+  }
+}
+
 static void test_a_programs_own_signer_retires_once_no_context_uses_it(void **state) {
   looma_signer *old = started_signer(*state), *next = started_signer(*state);
   tls_context contexts[2];
@@ -301,6 +343,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       TEST(test_files_and_a_keydist_address_are_enough_for_mutual_hits),
       TEST(test_each_of_two_suites_gets_hits),
+      TEST(test_rotation_that_fails_at_the_second_suite_leaves_the_first_as_it_was),
       TEST(test_rotation_keeps_hits_and_the_old_key_certifies_nothing_more),
       TEST(test_a_programs_own_signer_retires_once_no_context_uses_it),
       TEST(test_one_call_in_a_child_of_fork_restarts_everything),

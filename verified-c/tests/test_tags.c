@@ -4,6 +4,10 @@
 #include "verifier/eviction.h"
 #include "verifier/verifier.h"
 
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 enum { CERTIFICATE_UNKNOWN = 46 };
 
 static void test_hit_sends_references_and_gives_the_whole_chain(void **state) {
@@ -74,6 +78,44 @@ static void test_salt_is_new_in_each_hint_and_the_same_after_a_hello_retry(void 
                           hints[1].data + hints[1].length - LOOMA_TAG_BYTES, LOOMA_TAG_BYTES);
   looma_session_free(sessions[0]);
   looma_session_free(sessions[1]);
+  tls_world_free(world);
+}
+
+static uint64_t next_salt(tls_world *world) {
+  looma_session *session = NULL;
+  looma_span hint;
+  looma_tag_hint fields;
+  assert_ok(looma_session_new(&session, config_of(&world->client), LOOMA_SESSION_HINTS, NULL));
+  assert_int_equal(looma_session_tag_hint(session, TLS_WORLD_SERVER, &hint), 0);
+  assert_int_equal(looma_decode_tag_hint(&fields, hint), LOOMA_ACCEPTED);
+  uint64_t salt = looma_load_uint(fields.salt.data, LOOMA_SALT_BYTES);
+  looma_session_free(session);
+  return salt;
+}
+
+static void test_no_salt_repeats_over_many_hints_or_in_a_child(void **state) {
+  (void)state;
+  enum { SALTS = 100 };
+  tls_world *world = acquainted();
+  uint64_t *salts = mmap(NULL, SALTS * sizeof *salts, PROT_READ | PROT_WRITE,
+                         MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  assert_ptr_not_equal(salts, MAP_FAILED);
+  /* Two forks, so that one comes while the parent has salts in hand. */
+  for (size_t i = 0; i < SALTS; i++) {
+    pid_t child = i == 1 || i == 3 ? fork() : -1;
+    if (child <= 0) {
+      salts[i] = next_salt(world);
+    }
+    if (child == 0) {
+      _exit(0);
+    }
+    assert_true(child < 0 || waitpid(child, NULL, 0) == child);
+    assert_int_not_equal(salts[i], 0);
+    for (size_t earlier = 0; earlier < i; earlier++) {
+      assert_int_not_equal(salts[i], salts[earlier]);
+    }
+  }
+  munmap(salts, SALTS * sizeof *salts);
   tls_world_free(world);
 }
 
@@ -335,6 +377,7 @@ int main(void) {
       cmocka_unit_test(
           test_client_sends_no_filter_to_a_server_that_reads_tags_until_a_replica_does_not),
       cmocka_unit_test(test_salt_is_new_in_each_hint_and_the_same_after_a_hello_retry),
+      cmocka_unit_test(test_no_salt_repeats_over_many_hints_or_in_a_child),
       cmocka_unit_test(test_private_client_sends_no_tags_and_still_sends_hits),
       cmocka_unit_test(test_record_under_another_chain_costs_one_whole_chain),
       cmocka_unit_test(test_chain_and_leaves_dropped_after_the_hint_still_serve_that_handshake),

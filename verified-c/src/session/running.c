@@ -62,18 +62,26 @@ static looma_status start_endpoint(looma_config *config, size_t index, looma_sig
   return LOOMA_OK;
 }
 
-/* Starts those that do not run yet. An endpoint that runs moves over to its new signer. */
+/* Starts it if it does not run yet. An endpoint that runs moves over to its new signer. */
+static looma_status run_signer(looma_config *config, const looma_keyring *keyring, size_t index) {
+  looma_signer *signer = keyring->signers[index];
+  if (config->keydists.count != 0 && config->endpoints[index] == NULL) {
+    return start_endpoint(config, index, signer);
+  }
+  return config->keydists.count != 0 && keyring != config->keyring
+             ? looma_endpoint_rotate(config->endpoints[index], signer)
+             : looma_signer_start(signer);
+}
+
+/* After a failure, every endpoint is with the signer that handshakes still use. */
 static looma_status run(looma_config *config, const looma_keyring *keyring) {
   for (size_t i = 0; i < keyring->signer_count; i++) {
-    looma_signer *signer = keyring->signers[i];
-    if (config->keydists.count == 0) {
-      LOOMA_TRY(looma_signer_start(signer));
-    } else if (config->endpoints[i] == NULL) {
-      LOOMA_TRY(start_endpoint(config, i, signer));
-    } else if (keyring != config->keyring) {
-      LOOMA_TRY(looma_endpoint_rotate(config->endpoints[i], signer));
-    } else {
-      LOOMA_TRY(looma_signer_start(signer));
+    looma_status status = run_signer(config, keyring, i);
+    if (status != LOOMA_OK) {
+      while (keyring != config->keyring && i-- > 0 && config->endpoints[i] != NULL) {
+        looma_endpoint_rotate(config->endpoints[i], config->keyring->signers[i]);
+      }
+      return status;
     }
   }
   return LOOMA_OK;
