@@ -97,8 +97,8 @@ static void test_no_salt_repeats_over_many_hints_or_in_a_child(void **state) {
   (void)state;
   enum { SALTS = 100 };
   tls_world *world = acquainted();
-  uint64_t *salts = mmap(NULL, SALTS * sizeof *salts, PROT_READ | PROT_WRITE,
-                         MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  uint64_t *salts =
+      mmap(NULL, SALTS * sizeof *salts, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   assert_ptr_not_equal(salts, MAP_FAILED);
   /* Two forks, so that one comes while the parent has salts in hand. */
   for (size_t i = 0; i < SALTS; i++) {

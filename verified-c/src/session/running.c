@@ -78,8 +78,10 @@ static looma_status run(looma_config *config, const looma_keyring *keyring) {
   for (size_t i = 0; i < keyring->signer_count; i++) {
     looma_status status = run_signer(config, keyring, i);
     if (status != LOOMA_OK) {
-      while (keyring != config->keyring && i-- > 0 && config->endpoints[i] != NULL) {
-        looma_endpoint_rotate(config->endpoints[i], config->keyring->signers[i]);
+      for (size_t moved = 0; moved < i; moved++) {
+        if (keyring != config->keyring && config->endpoints[moved] != NULL) {
+          looma_endpoint_rotate(config->endpoints[moved], config->keyring->signers[moved]);
+        }
       }
       return status;
     }

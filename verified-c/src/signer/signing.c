@@ -303,8 +303,8 @@ looma_status looma_sign_reserved(looma_reservation *reservation, looma_span inpu
   bool is_ours = looma_process_quick() == reservation->process &&
                  take(reservation->batch, reservation->key.index);
   if (is_ours) {
-    *length = looma_load_and_sign(signature, &reservation->key, reservation->type, LOOMA_PURPOSE_TLS,
-                                 input);
+    *length = looma_load_and_sign(signature, &reservation->key, reservation->type,
+                                  LOOMA_PURPOSE_TLS, input);
   }
   looma_release_key(reservation);
   return is_ours ? LOOMA_OK
