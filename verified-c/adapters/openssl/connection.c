@@ -127,8 +127,7 @@ looma_session *connection_session(connection *self) {
 }
 
 static bool use(SSL *ssl, const own_certificate *own) {
-  return SSL_use_certificate(ssl, own->certificate) && SSL_use_PrivateKey(ssl, own->key) &&
-         SSL_set1_chain(ssl, own->chain);
+  return SSL_use_cert_and_key(ssl, own->certificate, own->key, own->chain, 1);
 }
 
 void connection_uninstall(connection *self) {

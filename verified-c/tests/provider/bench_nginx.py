@@ -1,6 +1,6 @@
 """nginx's CPU time for a mutual handshake and one request, with the provider and without.
 
-The time is the worker's, over all its threads, so making one-time keys is counted. The two servers
+The time is the worker's, over all its threads, so making one-time keys is counted. The servers
 take turns. Exits with 1 if the target is missed.
 """
 
@@ -10,9 +10,10 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from provider_rig import N32, STOCK, TOP, Site, children_of, files_of
+from provider_rig import N16, N32, STOCK, TOP, Site, children_of, files_of
 
-ROUNDS, HANDSHAKES, TARGET = 9, 1000, 0.65
+ROUNDS, HANDSHAKES, TARGET = 16, 500, 0.65
+RIVAL, DEFAULT = "ML-DSA-44", f"{N32}, dual"
 
 
 def cpu_us(nginx):
@@ -38,18 +39,22 @@ def main():
         template = (TOP / "verified-c/adapters/openssl/openssl.cnf.in").read_text()
         configuration.write_text(f'{template}module = "{TOP}/build/lib/ossl-modules/looma.so"\n')
         site = stack.enter_context(Site(Path(name), configuration))
-        looma = site.provider("", ca="ca.crt")
-        envs = {"ML-DSA-44": None, f"Looma, {N32}, dual": looma}
+        envs = {
+            RIVAL: None,
+            DEFAULT: site.provider("", ca="ca.crt"),
+            f"{N32} with KeyDist": site.provider("", ca="ca.crt", keydist=site.keydist()),
+            f"{N16}, dual": site.provider("", ca="ca.crt", suite=N16),
+        }
         servers = {title: (*site.nginx(env, workers=1), env) for title, env in envs.items()}
         times = {title: [] for title in servers}
         for _ in range(ROUNDS):
             for title, server in servers.items():
                 times[title].append(measure(site, *server))
-    plain, ours = (statistics.median(each) for each in times.values())
-    for title, each in times.items():
-        print(f"{title:32}{statistics.median(each):8.0f} us")
-    print(f"ratio {ours / plain:.2f}; the target is at most {TARGET}")
-    return ours / plain > TARGET
+    means = {title: statistics.mean(each) for title, each in times.items()}
+    for title, mean in means.items():
+        print(f"{title:32}{mean:8.0f} us {mean / means[RIVAL]:6.3f}")
+    print(f"the target for {DEFAULT} is at most {TARGET}")
+    return means[DEFAULT] / means[RIVAL] > TARGET
 
 
 if __name__ == "__main__":

@@ -129,12 +129,30 @@ def test_a_peer_of_the_first_release_completes_its_handshake_in_either_role(site
     assert "sent plain (ml-dsa-44), accepted plain (ml-dsa-44)" in told
 
 
-def test_a_revoked_key_cannot_sign_through_looma(site):
-    owner = re.search(r"owner_id\W+(\w{64})", site.run(LOOMA, "inspect", "server.crt"))[1]
-    (site.folder / "deny").write_text(f"{owner}\n")
+def owner_of(site, certificate):
+    return re.search(r"owner_id\W+(\w{64})", site.run(LOOMA, "inspect", certificate))[1] + "\n"
+
+
+def with_deny_list(site, text):
+    (site.folder / "deny").write_text(text)
     own = site.folder / "own.cnf"
     own.write_text(f"{site.configuration.read_text()}deny = deny\n")
-    env = {**site.provider("log", ca="ca.crt"), "OPENSSL_CONF": str(own)}
+    return {**site.provider("log", ca="ca.crt"), "OPENSSL_CONF": str(own)}
+
+
+def test_a_running_worker_follows_changes_of_the_deny_list(site):
+    _, port = site.nginx(with_deny_list(site, "# nobody\n"), workers=1)
+    curl = site.provider("curl.log")
+    first = site.curl(port, curl).stdout
+    assert first.startswith("CN=alice")
+    (site.folder / "deny").write_text(owner_of(site, "client.crt"))
+    eventually(lambda: site.curl(port, curl).returncode != 0)
+    (site.folder / "deny").write_text("# nobody again\n")
+    eventually(lambda: site.curl(port, curl).stdout == first)
+
+
+def test_a_revoked_key_cannot_sign_through_looma(site):
+    env = with_deny_list(site, owner_of(site, "server.crt"))
     result = site.attempt(*PEER, "connect", site.looma_server(), env=env, input="hello\n")
     assert (result.returncode, result.stdout, site.signatures("log")) == (1, "", [])
 
