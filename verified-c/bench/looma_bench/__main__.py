@@ -15,7 +15,7 @@ def run(build: Path, output: Path, effort: float) -> None:
     folder = output / "bench"
     folder.mkdir(parents=True, exist_ok=True)
     (output / "bench.json").write_text(json.dumps(measured, indent=1) + "\n")
-    report = "\n".join(f"## {name}\n\n{text}" for name, text in tables.parts(measured).items())
+    report = tables.report(measured)
     (folder / "tables.md").write_text(report, encoding="utf-8")
     plots.draw(measured, folder)
     print(report)

@@ -1,4 +1,4 @@
-"""The tables of docs/performance.md. Times are in microseconds."""
+"""The tables of docs/performance.md and of a run's report. Times are in microseconds."""
 
 from collections.abc import Iterable, Iterator
 
@@ -21,6 +21,9 @@ _PAPER_WOTS = {
     "32": (43.09, 38.63),
     "64": (71.07, 70.12),
 }
+
+_WOTS_METHOD = "Key generation / verification at n = 32, with the key in the CPU's cache.\n"
+_TCP_METHOD = "From after TCP's own handshake until the server has echoed the client's byte.\n"
 
 
 def _rows(part: Results) -> Iterator[tuple[str, str]]:
@@ -209,15 +212,22 @@ def parts(results: Results) -> dict[str, str]:
     """Each one by the name of its place in the page."""
     return {
         "machine": machine(results),
-        "wots": wots(results),
         "schemes": schemes(results),
-        "images": images(results),
         "mutual-in-memory": memory(results),
-        "over-tcp": tcp(results),
         "under-load": load(results),
         "provisioning": provisioning(results),
         "flights": flights(results),
         "losses": comparison.losses_table(results),
         "beside-the-paper": comparison.paper_table(results),
+    }
+
+
+def report(results: Results) -> str:
+    """The page's tables, and then those that only a run prints."""
+    more = {
+        "wots": f"{_WOTS_METHOD}\n{wots(results)}",
+        "images": images(results),
+        "over-tcp": f"{_TCP_METHOD}\n{tcp(results)}",
         "targets": comparison.targets_table(results),
     }
+    return "\n".join(f"## {name}\n\n{text}" for name, text in (parts(results) | more).items())

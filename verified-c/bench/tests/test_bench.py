@@ -101,6 +101,12 @@ def test_manual_has_a_place_for_every_table_and_shows_every_plot(output, tmp_pat
     assert all(plot in text for plot in plots)
 
 
+def test_report_also_has_the_tables_that_the_manual_leaves_out(output):
+    report = (output / "bench/tables.md").read_text(encoding="utf-8")
+    for name in ("schemes", "wots", "images", "over-tcp", "targets"):
+        assert "|" in report.split(f"## {name}\n")[1].split("## ")[0]
+
+
 def test_page_that_lacks_a_place_is_refused():
     with pytest.raises(ValueError, match="places"):
         markdown.fill("<!-- generated: a -->\n<!-- end -->", {"a": "", "b": ""})
