@@ -28,7 +28,7 @@ endif
 TESTS += interop
 interop: $(KIT_TOOLS) $(OPENSSL_PIN) $(INTEROP_SHIMS) ## Run the handshake matrix, or test SHIM=path; CASE=glob picks cases
 	@$(LOOMA_INTEROP) run $(INTEROP_SUBJECTS) --openssl $(OPENSSL_DIR)/bin/openssl \
-	  $(if $(CASE),--case '$(CASE)')
+	  $(if $(CASE),--case '$(CASE)') --out '$(or $(INTEROP_OUT),build)'
 
 PROVIDER_SHIM := build/bin/looma-shim-provider
 $(PROVIDER_SHIM): interop/rules.mk
@@ -53,8 +53,8 @@ interop-compare: $(KIT_TOOLS) $(OUT)/bin/looma-vector-driver $(SPEC_VECTORS) ## 
 	  $(OUT)/bin/looma-vector-driver '$(SPEC_VECTORS) driver'
 
 interop-mutants: $(KIT_TOOLS) build/bin/looma-shim ## See which mutants of the C and the Python peer pass the kit: SEED=text COUNT=n
-	$(PYTHON) interop/mutation/mutate.py --seed '$(or $(SEED),2)' \
-	  --count $(or $(COUNT),50)
+	PYTHONPATH=interop/src $(PYTHON) interop/mutation/mutate.py --seed '$(or $(SEED),1)' \
+	  --count $(or $(COUNT),200)
 
 TESTS += test-interop-runner
 test-interop-runner: $(KIT_TOOLS) build/bin/looma first-release

@@ -12,12 +12,15 @@ from looma_interop.peer.batch import Batch
 from looma_interop.peer.channel import Channel, Content, encode_alert
 from looma_interop.peer.rules import Rule
 from looma_interop.runner.case import FAIL
-from looma_interop.runner.cite import rules_of_page
+from looma_interop.runner.cite import PAGE, rules_of_page
 from looma_interop.runner.party import PYTHON
 
 CASES = all_cases([PYTHON], None)
-# The shim contract has no stateless verifier (the vectors do), no fork and no hot groups.
-UNTESTED = {"verify-stateless", "fresh-copy", "filter-hot"}
+# The shim contract has no option for these. The vectors have a stateless verifier.
+UNTESTED = {
+    *("verify-stateless", "fresh-copy", "filter-hot", "lifetime-leeway", "opt-in", "tags-no-retry"),
+    "record-collision",  # It takes 2^64 work.
+}
 CITED_BY_THE_RUNNER = {
     *(Rule.SHIM, Rule.KEYDIST, Rule.FRESH_NONCE, Rule.FRESH_SIGNER),
     Rule.HINT_PLACE,
@@ -41,6 +44,14 @@ def test_every_rule_is_on_the_page_and_every_rule_on_the_page_has_a_case():
     on_the_page = set(rules_of_page())
     assert set(Rule) - {Rule.SHIM, Rule.KEYDIST} == on_the_page - UNTESTED
     assert set(Rule) - {case.rule for case in CASES} <= CITED_BY_THE_RUNNER
+
+
+def test_every_must_should_and_may_on_the_page_has_a_label():
+    unlabelled = re.sub(r"(?m)^- \*\*\[.*(\n  .*)*", "", PAGE.read_text())
+    assert re.findall(r".*\b(?:MUST|SHOULD|MAY)\b(.{12})", unlabelled) == [
+        " are RFC 211",
+        " refuse a re",  # Its checks follow, each with a label.
+    ]
 
 
 def without(monkeypatch, rule):

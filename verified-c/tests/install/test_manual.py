@@ -3,30 +3,42 @@
 import os
 import random
 import re
+import shlex
 import socket
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from install_rig import DEPS, OPENSSL, PICOTLS, TOP, attempt, run
+from install_rig import DEPS, OPENSSL, PICOTLS, TOP, attempt, make, run
 
 PAGES = [TOP / "README.md", *sorted((TOP / "docs").glob("*.md"))]
 # The README's other two blocks need a service to carry, and stock programs. The tests of the tunnel
 # and the provider run those.
 RUN_ELSEWHERE = "looma tunnel server|OPENSSL_CONF"
 PORTS = "4433|7443"
-# `make install` has been run for the prefix, and the other targets take long and are run by CI or
-# by hand. So for make, this checks only that the target exists.
-PRELUDE = """
+# The targets that really run. The others are long or need a prover, and get a dry run.
+# docs/architecture.md says so.
+QUICK_TARGETS = "demo", "install", "interop"
+# make gets back the variables that the pages' own commands need changed.
+MAKE = ["env", "-u", "PICOTLS", "-u", "LD_LIBRARY_PATH"]
+MAKE += [f"{it}={os.environ[it]}" for it in ("HOME", "PICOTLS") if it in os.environ]
+MAKE += ["make", "-C", str(TOP)]
+PRELUDE = f"""
 trap 'kill $(jobs -p) 2>/dev/null || true; wait' EXIT
-make() { grep -q "^$1:" rules; }
-sleep() { [ $((naps += 1)) -lt 120 ] || exit 1; command sleep "$@"; }
+make() {{ case $1 in {"|".join(QUICK_TARGETS)}) {shlex.join(MAKE)} "$@"; esac; }}
+sleep() {{ [ $((naps += 1)) -lt 120 ] || exit 1; command sleep "$@"; }}
 """
 
 
 def blocks_of(page):
     blocks = re.findall(r"^```sh\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
-    return [block for block in blocks if not re.search(RUN_ELSEWHERE, block)]
+    return [it for it in blocks if page.name != "README.md" or not re.search(RUN_ELSEWHERE, it)]
+
+
+def long_make_lines():
+    blocks = "".join(block for page in PAGES for block in blocks_of(page))
+    lines = [shlex.split(it, comments=True) for it in re.findall(r"(?m)^make (.*)", blocks)]
+    return [words for words in lines if words[0] not in QUICK_TARGETS]
 
 
 def free_port():
@@ -37,19 +49,9 @@ def free_port():
     raise AssertionError("no free port")
 
 
-@pytest.fixture(scope="module")
-def rules():
-    return attempt("make", "--print-data-base", "--question", "help", cwd=TOP).stdout
-
-
 @pytest.mark.parametrize("page", [*filter(blocks_of, PAGES)], ids=lambda page: page.name)
-def test_a_pages_shell_blocks_run(prefix, rules, tmp_path, page):
-    (tmp_path / "rules").write_text(rules)
-    # Copied, since the manual's prefix has no space in it.
-    run("cp", "-a", prefix, tmp_path / ".local")
-    for package in (tmp_path / ".local/lib/pkgconfig").iterdir():
-        text = package.read_text().replace(str(prefix).replace(" ", r"\ "), f"{tmp_path}/.local")
-        package.write_text(text)
+def test_a_pages_shell_blocks_run(tmp_path, page):
+    make("install", f"PREFIX={tmp_path}/.local")
     (tmp_path / ".local/bin/pkg-config").symlink_to(DEPS / "pkgconf/bin/pkgconf")
     for folder in "interop", "testvectors":
         (tmp_path / folder).symlink_to(TOP / folder)
@@ -62,15 +64,27 @@ def test_a_pages_shell_blocks_run(prefix, rules, tmp_path, page):
     env = {
         "HOME": str(tmp_path),
         "PATH": f"{tmp_path}/.local/bin:{os.environ['PATH']}",
-        "PICOTLS": str(PICOTLS),
-        "CPATH": f"{OPENSSL}/include",
-        "LIBRARY_PATH": f"{OPENSSL}/lib",
+        "INTEROP_OUT": str(tmp_path / "results"),
     }
     if "pip install" in script:  # pip's own settings are under the real one
         script = f"HOME={Path.home()}\n{script}"
     if "-lcrypto" in script:
-        env["LD_LIBRARY_PATH"] = f"{OPENSSL}/lib"
+        env |= {"PICOTLS": str(PICOTLS), "CPATH": f"{OPENSSL}/include"}
+        env |= dict.fromkeys(("LIBRARY_PATH", "LD_LIBRARY_PATH"), f"{OPENSSL}/lib")
     run("bash", "-ec", PRELUDE + script, cwd=tmp_path, env=env)
+
+
+@pytest.mark.parametrize("words", long_make_lines(), ids=" ".join)
+def test_a_long_make_line_passes_a_dry_run_that_uses_its_variables(words):
+    commands = make("--dry-run", *words)
+    for _, _, value in (word.partition("=") for word in words):
+        assert value in commands
+
+
+def test_each_target_that_the_text_names_exists():
+    rules = attempt("make", "--print-data-base", "--question", "help", cwd=TOP).stdout
+    named = set(re.findall(r"`make ([a-z][\w/-]*)", "".join(page.read_text() for page in PAGES)))
+    assert named - set(re.findall(r"(?m)^([\w/-]+):", rules)) == set()
 
 
 def anchors_of(page):
