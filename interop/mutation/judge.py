@@ -1,87 +1,112 @@
-"""Runs the kit on one mutant, and prints what first notices it: nothing, if it survives.
+"""Runs the kit's checks on an implementation with mutants in it, until one fails."""
 
-It is a process of its own, because a mutant of the Python peer may leave a thread in a loop.
-"""
-
-import argparse
 import contextlib
 import io
+import multiprocessing
 import os
+import resource
 import shlex
-import sys
 import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
+from functools import cache
+from multiprocessing.connection import Connection
 from pathlib import Path
 
-import peer_copy
 from looma_interop import cli
 from looma_interop.cases import all_cases
-from looma_interop.runner.case import FAIL, Bench
+from looma_interop.runner.case import FAIL, Bench, Case
 from looma_interop.runner.party import Implementation
-from looma_interop.runner.pki import Pki
+from looma_interop.runner.pki import FALCON, Pki
 from looma_interop.vectors.check import run_case
 from looma_interop.vectors.command import COMMITTED
-from looma_interop.vectors.driver import Driver
 from looma_interop.vectors.files import load
+from sites import Mutant
+from subjects import PATIENCE, DoesNotBuild, Subject
 
-_PATIENCE = 60
-# Left out to save time, which can only make the kit look worse.
-_REDUNDANT = (
-    *(
-        "*=altered,*=altered",
-        "handshake/*mlkem*",
-        "fresh/*",
-        "record/*",
-        "signature/step[2-6]/*=altered",
-    ),
-    *("signature/step[235]/*", "real-peer/one-byte*"),
-)
+VECTORS, COMPARE, UNFIT = "vectors", "compare", "does not build"
+_CPU_SECONDS = 6  # For one check. No honest one takes half as long.
+_MEMORY = 4 << 30
+
+Build = Callable[[Sequence[Mutant], Path, Path], Subject]
 
 
-def _fails_a_vector(command: list[str]) -> bool:
-    driver = Driver(command, _PATIENCE)
-    try:
-        return any(
-            run_case(driver, it).result != "pass" for f in load([COMMITTED]) for it in f.cases
-        )
-    finally:
-        driver.close()
+class Judge:
+    def __init__(self, build: Build, tree: Path, folder: Path) -> None:
+        self._build, self._tree = build, tree
+        self._vectors = [case for file in load([COMMITTED]) for case in file.cases]
+        self._pki = Pki(folder / "pki")
+        for role in "client", "server":
+            self._pki.credential(FALCON, role)  # Once, and not in each child.
+        self.checks = [VECTORS, *_cases(Implementation.shim("altered", Path())), COMPARE]
+
+    def matching(self, globs: Sequence[str]) -> list[str]:
+        return [it for glob in globs for it in self.checks if fnmatchcase(it, glob)]
+
+    def first_failure(self, mutants: Sequence[Mutant], checks: Sequence[str]) -> str | None:
+        failed, seconds = self._in_a_child(mutants, checks)
+        if failed in checks and seconds > PATIENCE:  # It hangs, or the machine stood still.
+            failed, _ = self._in_a_child(mutants, checks[checks.index(failed) :])
+        return failed
+
+    def _in_a_child(
+        self, mutants: Sequence[Mutant], checks: Sequence[str]
+    ) -> tuple[str | None, float]:
+        """A mutant may loop or eat memory. The last check that its process began has failed."""
+        context = multiprocessing.get_context("fork")
+        reader, writer = context.Pipe(duplex=False)
+        with tempfile.TemporaryDirectory() as scratch, reader:
+            child = context.Process(target=self._run, args=(mutants, checks, scratch, writer))
+            child.start()
+            writer.close()
+            last, began = UNFIT, time.monotonic()
+            with contextlib.suppress(EOFError):
+                while True:
+                    last, began = reader.recv(), time.monotonic()
+            child.join()
+        return last, time.monotonic() - began
+
+    def _run(
+        self, mutants: Sequence[Mutant], checks: Sequence[str], scratch: str, parent: Connection
+    ) -> None:
+        tempfile.tempdir = scratch
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY, _MEMORY))
+        try:
+            for news in self._progress(mutants, checks, Path(scratch)):
+                parent.send(news)
+                limit = int(time.process_time()) + _CPU_SECONDS
+                resource.setrlimit(resource.RLIMIT_CPU, (limit, resource.RLIM_INFINITY))
+        except DoesNotBuild:
+            parent.send(UNFIT)
+        finally:
+            os._exit(0)  # No thread of a mutant is waited for.
+
+    def _progress(
+        self, mutants: Sequence[Mutant], checks: Sequence[str], scratch: Path
+    ) -> Iterator[str | None]:
+        """Yields each check before it runs, and None after the last if all have passed."""
+        subject = self._build(mutants, self._tree, scratch)
+        bench = Bench(self._pki, scratch / "failures", PATIENCE, str)
+        cases = cache(lambda: _cases(subject.shim()))
+        for check in checks:
+            yield check
+            if check == VECTORS:
+                driver = subject.driver()
+                passed = all(run_case(driver, it).result == "pass" for it in self._vectors)
+                passed &= driver.close() is None
+            elif check == COMPARE:
+                command = shlex.join(subject.driver_command())
+                with contextlib.redirect_stdout(io.StringIO()):
+                    options = "--seed=mutants", "--rounds=20", f"--out={scratch}"
+                    passed = cli.main([COMPARE, *options, command]) == 0
+            else:
+                passed = bench.run(cases()[check]).verdict != FAIL
+            if not passed:
+                return
+        yield None
 
 
-def first_to_notice(
-    subject: Implementation, driver: list[str], likely: list[str], folder: Path
-) -> str:
-    if _fails_a_vector(driver):
-        return "vectors"
-    bench = Bench(Pki(folder / "pki"), folder / "failures", _PATIENCE, str)
-    cases = all_cases([subject], None)
-    cases = [it for it in cases if not any(fnmatchcase(it.name, glob) for glob in _REDUNDANT)]
-    cases.sort(key=lambda it: it.scenario not in likely)  # The order only saves time.
-    for case in cases:
-        if bench.run(case).verdict == FAIL:
-            return case.scenario
-    compare = "compare", "--seed=mutants", "--rounds=10", f"--out={folder}", shlex.join(driver)
-    with contextlib.redirect_stdout(io.StringIO()):
-        return "compare" if cli.main(list(compare)) else ""
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser()
-    parser.add_argument("--programs", type=Path, help="the folder of a C mutant's shim and driver")
-    parser.add_argument("--file", help="the peer's file whose mutant is on standard input")
-    parser.add_argument("likely", nargs="*")
-    args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as name:
-        if args.programs:
-            subject = Implementation.shim("altered", args.programs / "looma-shim")
-            driver = [str(args.programs / "looma-vector-driver")]
-        else:
-            package = peer_copy.load(Path(name), {args.file: sys.stdin.read()})
-            subject = peer_copy.implementation(package)
-            driver = ["env", f"PYTHONPATH={name}", sys.executable, "-m", f"{package}.driver"]
-        print(first_to_notice(subject, driver, args.likely, Path(name)), flush=True)
-    os._exit(0)
-
-
-if __name__ == "__main__":
-    main()
+def _cases(subject: Implementation) -> dict[str, Case]:
+    return {case.name: case for case in all_cases([subject], None)}

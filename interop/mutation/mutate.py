@@ -1,118 +1,80 @@
-"""Measures the kit: makes one small change at a time, and sees whether anything fails.
-
-It works in a copy of the checkout, and goes on from the results that it finds in its folder.
-"""
+"""Measures the kit: makes one-token changes to two implementations, and sees which pass it."""
 
 import argparse
 import hashlib
 import json
 import os
-import shutil
-import subprocess
 import sys
+import tempfile
 import tomllib
 from collections import Counter
 from pathlib import Path
 
+from judge import COMPARE, UNFIT, VECTORS, Judge
+from search import SURVIVED, Search
 from sites import Mutant, mutants_of
+from subjects import C, Python, copy_checkout
 
-_PEER = "wots merkle header record signature hint tags hinting verifier identity batch endpoint"
-_LIBRARY = "core/* verifier/verifying verifier/key_record signer/signing session/checking"
-_FILES = {
-    "python": [f"interop/src/looma_interop/peer/{name}.py" for name in _PEER.split()],
-    "c": [f"verified-c/src/{name}.c" for name in _LIBRARY.split()],
-}
-_MAKE = ["make", "build/bin/looma-shim", "build/bin/looma-vector-driver"]
-_REASONS = Path(__file__).with_name("survivors.toml")
-SURVIVED, UNFIT = "survived", "does not build or start"
+_LANGUAGES: dict[str, type[Python] | type[C]] = {"python": Python, "c": C}
+_SURVIVORS = Path(__file__).with_name("survivors.toml")
 
 
-def _copy_checkout(tree: Path) -> None:
-    listing = subprocess.run(["git", "ls-files", "-z"], check=True, capture_output=True, text=True)
-    for path in map(Path, filter(None, listing.stdout.split("\0"))):
-        copy = tree / path
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        if path.is_symlink():
-            copy.unlink(missing_ok=True)
-            copy.symlink_to(path.readlink())
-        elif not (copy.exists() and copy.read_bytes() == path.read_bytes()):
-            shutil.copy(path, copy)
-    if not (tree / "build").exists():
-        (tree / "build").mkdir()
-        (tree / "build/deps").symlink_to(Path("build/deps").resolve())
-    shutil.copytree(
-        "build/pinned", tree / "build/pinned", copy_function=shutil.copy, dirs_exist_ok=True
-    )
-
-
-def _judge(path: Path, source: str, tree: Path, likely: list[str]) -> str:
-    command = [sys.executable, str(tree / "interop/mutation/judge.py"), *likely]
-    if path.suffix == ".c":
-        original = (tree / path).read_text()
-        (tree / path).write_text(source)
-        try:
-            if subprocess.run(_MAKE, cwd=tree, capture_output=True).returncode:
-                return UNFIT
-        finally:
-            (tree / path).write_text(original)
-        command.append(f"--programs={tree / 'build/bin'}")
-    else:
-        command.append(f"--file={path.name}")
-    environment = {**os.environ, "PYTHONPATH": str(tree / "interop/src")}
-    done = subprocess.run(command, input=source, env=environment, capture_output=True, text=True)
-    return UNFIT if done.returncode else done.stdout.strip() or SURVIVED
+def reasons() -> dict[str, str]:
+    groups = tomllib.loads(_SURVIVORS.read_text())["survivors"]
+    return {name: group["reason"] for group in groups for name in group["mutants"]}
 
 
 def _report(language: str, chosen: list[Mutant], total: int, results: dict[str, str]) -> bool:
-    reasons = tomllib.loads(_REASONS.read_text())
-    counts = Counter(results[mutant.name] for mutant in chosen)
+    listed = reasons()
     survivors = [mutant for mutant in chosen if results[mutant.name] == SURVIVED]
-    for mutant in survivors:
-        reason = reasons.get(mutant.name, "NO REASON IS LISTED")
-        print(f"{mutant.name} (line {mutant.line}): {mutant.changed_line}\n    {reason}")
-    caught = len(chosen) - counts[SURVIVED] - counts[UNFIT]
-    print(f"{language}: {len(chosen)} of {total} mutants: {caught} caught,", end=" ")
-    print(f"{counts[SURVIVED]} survived, {counts[UNFIT]} did not build or start")
-    return all(mutant.name in reasons for mutant in survivors)
+    for it in sorted(survivors, key=lambda it: (it.path, it.start)):
+        print(f"{it.name}\n    line {it.line}: {listed.get(it.name, 'NO REASON IS LISTED')}")
+    counts = Counter(results[mutant.name] for mutant in chosen)
+    by_cases = len(chosen) - sum(counts[it] for it in (VECTORS, COMPARE, SURVIVED, UNFIT))
+    print(
+        f"{language}: of {len(chosen)} mutants out of {total}, the vectors caught"
+        f" {counts[VECTORS]}, the cases {by_cases} and compare {counts[COMPARE]};"
+        f" {counts[UNFIT]} did not build, and {len(survivors)} survived"
+    )
+    return all(mutant.name in listed for mutant in survivors)
+
+
+def _arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--seed", required=True, help="chooses the order of the mutants")
+    add("--count", type=int, required=True, help="how many of each language to try")
+    add("--language", choices=_LANGUAGES, action="append")
+    add("--resume", action="store_true", help="keep the last run's verdicts, but for survivors")
+    add("--out", type=Path, default=Path("build/mutation"))
+    return parser.parse_args()
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", default="2", help="chooses the order of the mutants")
-    parser.add_argument("--count", type=int, default=50, help="of each language")
-    parser.add_argument("--language", choices=_FILES, action="append")
-    parser.add_argument(
-        "--retry", action="store_true", help="try the survivors with no reason again"
-    )
-    parser.add_argument("--out", type=Path, default=Path("build/mutation"))
-    args = parser.parse_args()
+    args = _arguments()
+    # The one back end that every machine has, so that the same lines of the core run everywhere.
+    os.environ["LOOMA_BACKEND"] = "hacl"
     tree, log = args.out / "tree", args.out / "results.jsonl"
-    _copy_checkout(tree)
-    log.touch()
+    copy_checkout(tree)
+    if not (args.resume and log.exists()):
+        log.write_text("")
     results: dict[str, str] = dict(map(json.loads, log.read_text().splitlines()))
-    if args.retry:
-        reasons = tomllib.loads(_REASONS.read_text())
-        results = {name: it for name, it in results.items() if it != SURVIVED or name in reasons}
-
     explained = True
-    for language in args.language or _FILES:
-        paths = [it.relative_to(tree) for glob in _FILES[language] for it in tree.glob(glob)]
-        mutants = [it for path in paths for it in mutants_of(path, (tree / path).read_text())]
+    for language in args.language or _LANGUAGES:
+        subject = _LANGUAGES[language]
+        mutants = [it for path in subject.FILES for it in mutants_of(path)]
         mutants.sort(key=lambda it: hashlib.sha256(f"{args.seed} {it.name}".encode()).digest())
-        waiting = [it for it in mutants[: args.count] if it.name not in results]
-        # If the unchanged code failed, every mutant would look caught.
-        if (
-            waiting
-            and (it := _judge(paths[0], (tree / paths[0]).read_text(), tree, [])) != SURVIVED
-        ):
-            sys.exit(f"the unchanged {language} fails: {it}")
-        for mutant in waiting:
-            likely = sorted({it for it in results.values() if "/" in it})
-            results[mutant.name] = _judge(mutant.path, mutant.source, tree, likely)
-            print(f"{mutant.name}  {results[mutant.name]}  {mutant.changed_line}", flush=True)
-            with log.open("a") as file:
-                print(json.dumps([mutant.name, results[mutant.name]]), file=file)
-        explained &= _report(language, mutants[: args.count], len(mutants), results)
+        chosen = mutants[: args.count]
+        fresh = [it for it in chosen if it.name not in results]
+        survivors = [it for it in chosen if results.get(it.name) == SURVIVED]
+        with tempfile.TemporaryDirectory() as folder:
+            search = Search(Judge(subject, tree, Path(folder)))
+            for mutant, verdict in search.verdicts(fresh, survivors):
+                results[mutant.name] = verdict
+                print(f"{mutant.name}\n    {verdict}", file=sys.stderr, flush=True)
+                with log.open("a") as file:
+                    print(json.dumps([mutant.name, verdict]), file=file)
+        explained &= _report(language, chosen, len(mutants), results)
     return 0 if explained else 1
 
 

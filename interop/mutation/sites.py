@@ -1,9 +1,8 @@
 """Finds the small changes that can be made to a Python or C file."""
 
-import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,13 +27,14 @@ _BRANCH = re.compile(r"\bif \((?=.*\{$)", re.MULTILINE)
 
 @dataclass(frozen=True)
 class Mutant:
-    """Its name lasts while its own line is unchanged."""
+    """Its name is its file and its changed line, so it lasts while that line does."""
 
     name: str
     path: Path
     line: int
-    changed_line: str
-    source: str
+    start: int
+    end: int
+    new: str
 
 
 def _edits(code: str, suffix: str) -> Iterator[tuple[int, int, str]]:
@@ -48,15 +48,23 @@ def _edits(code: str, suffix: str) -> Iterator[tuple[int, int, str]]:
         yield found.end(), found.end(), "True or " if suffix == ".py" else "0 && "
 
 
-def mutants_of(path: Path, text: str) -> Iterator[Mutant]:
+def mutants_of(path: Path) -> Iterator[Mutant]:
+    text = path.read_text()
     code = re.sub(_INERT[path.suffix], lambda it: re.sub(".", "_", it[0]), text)
     seen: Counter[str] = Counter()
     for start, end, new in sorted(_edits(code, path.suffix)):
-        source = text[:start] + new + text[end:]
         line = text.count("\n", 0, start)
-        changed = source.splitlines()[line].strip()
+        changed = (text[:start] + new + text[end:]).splitlines()[line].strip()
         seen[changed] += 1
-        digest = hashlib.sha256(f"{changed} {seen[changed]}".encode()).hexdigest()
-        yield Mutant(
-            f"{path.parent.name}/{path.name}:{digest[:6]}", path, line + 1, changed, source
-        )
+        repeat = f" ({seen[changed]})" * (seen[changed] > 1)
+        name = f"{path.parent.name}/{path.name}{repeat}: {changed}"
+        yield Mutant(name, path, line + 1, start, end, new)
+
+
+def altered(path: Path, mutants: Iterable[Mutant]) -> str:
+    """The file's text with those of the mutants that are in it."""
+    text = path.read_text()
+    for it in sorted(mutants, key=lambda it: -it.start):
+        if it.path == path:
+            text = text[: it.start] + it.new + text[it.end :]
+    return text

@@ -101,6 +101,20 @@ FRESHNESS = {
     ),
 }
 SIZES = {
+    "keys are made with an index of 10 bits": (
+        "batch.py",
+        "wots.leaf(suite, hasher, sk_seed, i)",
+        "wots.leaf(suite, hasher, sk_seed, i % 1024)",
+        "no-tls/fresh/greatest-height",
+        "fresh-key",
+    ),
+    "the filter grows without a limit": (
+        "hint.py",
+        "batch_ids[: 8 * MAX_BLOOM // BITS_PER_BATCH]",
+        "batch_ids",
+        "hint/more-batches-than-fit-a-filter",
+        "hint-syntax",
+    ),
     "the signer counts in a byte": (
         "identity.py",
         "self._next_index - 1, type_",

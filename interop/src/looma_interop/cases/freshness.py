@@ -9,6 +9,7 @@ from unittest.mock import patch
 
 from looma_interop.cases.duel import BOTH_ROLES, EVERY_WAY, NO_TLS, ONE_ROLE, Duel, Scripts
 from looma_interop.peer.handshake import SERVER
+from looma_interop.peer.header import MAX_HEIGHT
 from looma_interop.peer.rules import Rule
 from looma_interop.peer.signature import Signature
 from looma_interop.peer.wire import Alert, Refusal
@@ -93,6 +94,15 @@ for _way, _count in ((SERVER, 260), (NO_TLS, 1030)):
     SCRIPTS.add(
         f"{_count}-signatures", Rule.FRESH_KEY, only=_way, subject=_REAL_SIZE, runner={"suite": N16}
     )(partial(_many, _count))
+
+# The ledger compares all the leaves of the record.
+SCRIPTS.add(
+    "greatest-height",
+    Rule.FRESH_KEY,
+    only=ONE_ROLE,
+    both={"suite": N16},
+    subject={"height": MAX_HEIGHT},
+)(partial(_many, 2))
 
 
 @SCRIPTS.add("after-a-failed-handshake", Rule.FRESH_KEY, only=BOTH_ROLES)

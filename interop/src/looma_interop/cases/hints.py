@@ -155,6 +155,23 @@ def _(duel: Duel) -> None:
         raise Failure(expected, f"{held} in {8 * len(hint.bloom)} bits")
 
 
+@SCRIPTS.add("more-batches-than-fit-a-filter", Rule.FILTER_ROOM)
+def _(duel: Duel) -> None:
+    model = duel.batch()
+    count = 8 * MAX_BLOOM // BITS_PER_BATCH + 10
+    batches = [model.with_header(signer_id=number.to_bytes(8)) for number in range(count)]
+    for batch in batches:
+        duel.offer(batch)
+    duel.sign_from(model, Type.MISS)
+    hint = _subjects_hint(duel, duel.expect_success())
+    # One more may be a false positive.
+    if (held := sum(it.header.batch_id in hint for it in batches)) > (
+        8 * len(hint.bloom) // BITS_PER_BATCH + 1
+    ):
+        expected = f"at least {BITS_PER_BATCH} bits for each batch"
+        raise Failure(expected, f"{held} in {8 * len(hint.bloom)} bits")
+
+
 @SCRIPTS.add("client-names-only-the-servers-batches", Rule.HINT_CLIENT, only=CLIENT)
 def _(duel: Duel) -> None:
     duel.cache(duel.batch(OTHER_NAME))

@@ -157,6 +157,17 @@ def _(duel: Duel) -> None:
         raise Failure("no tag for another server's chain", hint.encode().hex())
 
 
+@SCRIPTS.add("client-holds-more-batches-than-tags", Rule.TAGS_CLIENT, only=CLIENT)
+def _(duel: Duel) -> None:
+    model = duel.batch()
+    batches = [model.with_header(signer_id=it.to_bytes(8)) for it in range(tags.MAX_TAGS + 2)]
+    for batch in batches:
+        duel.offer(batch)
+    hint = _own_hint(duel)  # The runner refuses one with too many tags.
+    if not any(batch.header.batch_id in hint for batch in batches):
+        raise Failure("tags for some of the server's batches", hint.encode().hex())
+
+
 @SCRIPTS.add("server-answers-for-the-prefixes-alone", Rule.TAGS_SERVER, only=SERVER)
 def _(duel: Duel) -> None:
     asked, unasked = duel.batch(), duel.batch(OTHER_OWNER)
