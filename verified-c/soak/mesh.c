@@ -22,7 +22,7 @@ static struct {
   pki_credential ca;
   const char *keydist;
   uint64_t services, replicas, peers, lifetime, clock_skew, window_ms;
-  uint64_t calls_per_hour, start_seconds, seconds;
+  uint64_t calls_per_hour, start_seconds, warm_up_seconds, seconds;
   replica *all;
 } mesh;
 
@@ -110,21 +110,41 @@ static void start_replica(replica *self, looma_identity *identity) {
   must_be_ok(looma_endpoint_start(self->endpoint));
 }
 
+/* The wait for the next of a Poisson process, if each of that many replicas has that rate. */
+static double random_wait(size_t replicas, uint64_t each_hour) {
+  return -log(1 - drand48()) * 3600 / (double)(replicas * each_hour);
+}
+
+/* Signatures for nobody, so that the traffic finds signers and KeyDist as in a fleet that is old.
+ */
+static void sign_between(double from, double until, size_t replicas) {
+  uint8_t signature[LOOMA_SIGNATURE_MAX_BYTES];
+  const looma_span nothing = {signature, 0};
+  for (double due = from; (due += random_wait(replicas, 2 * mesh.calls_per_hour)) < until;) {
+    sleep_until(due);
+    (void)looma_sign(mesh.all[(size_t)lrand48() % replicas].party.signer, nothing, LOOMA_DUAL,
+                     nothing, signature, sizeof signature, &(size_t){0});
+  }
+  sleep_until(until);
+}
+
 /* They start one by one, so that their batches do not all end together. */
 static void start_mesh(void) {
   size_t count = mesh.services * mesh.replicas;
   looma_identity **identities = (looma_identity **)calloc(mesh.services, sizeof(void *));
   mesh.all = calloc(count, sizeof *mesh.all);
   must(identities != NULL && mesh.all != NULL, "out of memory");
-  double start = now_seconds();
+  double due = now_seconds(), gap = (double)mesh.start_seconds / (double)count;
   for (size_t i = 0; i < count; i++) {
     char name[NAME_BYTES];
     if (i < mesh.services) {
       identities[i] = soak_issue(&mesh.ca, name_of(name, i));
     }
-    sleep_until(start + (double)(mesh.start_seconds * i) / (double)count);
     start_replica(&mesh.all[i], identities[i % mesh.services]);
+    sign_between(due, due + gap, i + 1);
+    due += gap;
   }
+  sign_between(due, due + (double)mesh.warm_up_seconds, count);
   free((void *)identities);
 }
 
@@ -191,7 +211,7 @@ static void run_mesh(void) {
       sum.verifiers += last.verifiers;
       samples++;
     }
-    due -= log(1 - drand48()) * 3600 / (count * (double)mesh.calls_per_hour);
+    due += random_wait(mesh.services * mesh.replicas, mesh.calls_per_hour);
   }
   must(samples > 0, "the run was too short to measure");
   printf("{\"handshakes\": %" PRIu64 ", \"seconds\": %.1f, \"signer\": %.0f, \"verifier\": %.0f, "
@@ -218,6 +238,8 @@ static int mesh_main(int argc, char **argv) {
       {"clock-skew", "SECONDS", "of a signer", .number = &mesh.clock_skew, .max = 3600},
       {"window", "MS", "of an endpoint", .number = &mesh.window_ms, .max = 3600000},
       {"start", "SECONDS", "over which they start", .number = &mesh.start_seconds, .max = 86400},
+      {"warm-up", "SECONDS", "in which they only sign", .number = &mesh.warm_up_seconds,
+       .max = 86400},
       {"seconds", "N", "of traffic", .number = &mesh.seconds, .max = 86400},
       {0}};
   cli_parse(argc, argv, options, NULL, NULL);

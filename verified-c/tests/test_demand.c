@@ -1,6 +1,7 @@
 /* Batches that follow demand. */
 #include "support/world.h"
 
+#include "core/record.h"
 #include "signer/signer.h"
 
 enum { QUIET_BYTES = 2000000, FULL_BATCH = 1024 };
@@ -44,6 +45,43 @@ static void test_a_quiet_signer_holds_under_2_mb_and_publishes_small_records(voi
     assert_uint_in_range(record_bytes, 1, 8000);
   }
   looma_signer_free(signer);
+}
+
+static void note_lifetime(void *lifetime, looma_span record, looma_span group_id) {
+  (void)group_id;
+  looma_record_view view;
+  looma_header header;
+  assert_int_equal(looma_decode_record(&view, &header, record), LOOMA_ACCEPTED);
+  *(uint64_t *)lifetime = header.valid_to - header.valid_from;
+}
+
+/* A tenth of what a bare signer holds, which is two full batches. */
+static void test_ten_signatures_a_second_take_3_8_mb_on_average(void **state) {
+  world *w = *state;
+  looma_signer *signer = following_signer(w);
+  uint64_t sum = 0;
+  for (unsigned second = 0; second < 248; second++, w->now++) {
+    sign_many(signer, 10, 10);
+    sum += second >= 120 ? count(signer, LOOMA_SIGNER_MEMORY) : 0;
+  }
+  assert_uint_in_range(sum / 128, 1, 3800000);
+  looma_signer_free(signer);
+}
+
+static void test_only_a_batch_that_will_soon_be_used_up_has_a_short_life(void **state) {
+  world *w = *state;
+  looma_signer *signer = following_signer(w), *bare = world_signer(w, w->alice, 5);
+  uint64_t lifetime = 0;
+  looma_signer_publish_to(signer, note_lifetime, &lifetime);
+  sign_many(signer, 17, 1);
+  assert_int_equal(lifetime, 1200);
+  sign_many(signer, 64, 1);
+  assert_int_equal(lifetime, 360);
+  looma_signer_publish_to(bare, note_lifetime, &lifetime);
+  sign_many(bare, 81, 1);
+  assert_int_equal(lifetime, 1200);
+  looma_signer_free(signer);
+  looma_signer_free(bare);
 }
 
 static void test_a_burst_reaches_full_batches_in_few_steps_and_never_runs_dry(void **state) {
@@ -113,6 +151,8 @@ static void test_a_refill_threshold_is_kept_by_a_quiet_signer_too(void **state) 
 int main(void) {
   const struct CMUnitTest tests[] = {
       world_test(test_a_quiet_signer_holds_under_2_mb_and_publishes_small_records),
+      world_test(test_ten_signatures_a_second_take_3_8_mb_on_average),
+      world_test(test_only_a_batch_that_will_soon_be_used_up_has_a_short_life),
       world_test(test_a_burst_reaches_full_batches_in_few_steps_and_never_runs_dry),
       world_test(test_signatures_that_found_no_key_count_as_demand),
       world_test(test_the_memory_of_a_burst_is_given_back_within_six_minutes),

@@ -9,11 +9,13 @@ enum { WINDOW_MS = 10000, WINDOWS_AN_HOUR = 360, RECORD_BYTES = 7600 };
 static const uint8_t owner[TOPIC_BYTES] = {1};
 static peer_table table;
 static int64_t now;
+static uint64_t fetched_bytes;
 
 static int begin(void **state) {
   (void)state;
   peers_destroy(&table);
   memset(&table, 0, sizeof table);
+  fetched_bytes = 0;
   table.capacity = 8;
   table.bytes_per_signature = 8192;
   return (int)peers_init(&table);
@@ -28,6 +30,7 @@ static unsigned run(unsigned hours, unsigned records_an_hour, unsigned signature
     }
     for (; records * WINDOWS_AN_HOUR <= at * records_an_hour; records++) {
       peers_charge(&table, owner, RECORD_BYTES);
+      fetched_bytes += peers_fetched_for(&table) * RECORD_BYTES;
     }
     fetching += peers_fetched_for(&table);
     peers_end_window(&table, now);
@@ -61,7 +64,16 @@ static void test_a_pause_ends_when_the_peer_signs_more(void **state) {
 static void test_a_pause_ends_when_the_records_have_become_fewer(void **state) {
   (void)state;
   run(1, 720, 12);
-  assert_uint_in_range(run(2, 20, 12), 80, 100);
+  run(4, 20, 12);
+  assert_int_equal(run(2, 20, 12), 100);
+}
+
+static void test_the_trials_of_a_busy_peer_cost_no_more_than_its_free_share(void **state) {
+  (void)state;
+  enum { RECORDS_AN_HOUR = 5000, HOURS = 72, FREE_BYTES_AN_HOUR = 55 * 3600 };
+  run(HOURS, RECORDS_AN_HOUR, 12);
+  assert_uint_in_range(fetched_bytes, 1,
+                       HOURS * FREE_BYTES_AN_HOUR + RECORDS_AN_HOUR / 6 * RECORD_BYTES);
 }
 
 static void test_a_followed_peer_is_never_paused(void **state) {
@@ -79,6 +91,8 @@ int main(void) {
       cmocka_unit_test_setup(test_a_peer_whose_records_go_unused_is_tried_ever_more_rarely, begin),
       cmocka_unit_test_setup(test_a_pause_ends_when_the_peer_signs_more, begin),
       cmocka_unit_test_setup(test_a_pause_ends_when_the_records_have_become_fewer, begin),
+      cmocka_unit_test_setup(test_the_trials_of_a_busy_peer_cost_no_more_than_its_free_share,
+                             begin),
       cmocka_unit_test_setup(test_a_followed_peer_is_never_paused, begin),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

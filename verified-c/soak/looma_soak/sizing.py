@@ -12,7 +12,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from .model import Mesh, Sizes, cost
+from .model import Mesh, Sizes, cost, mean_batch
 from .processes import Site, SoakError
 
 TOLERANCE = 0.25
@@ -32,25 +32,27 @@ def in_units(size: float) -> str:
     return f"{size / 1000**power:.3g} {('B', 'KB', 'MB', 'GB', 'TB', 'PB')[power]}"
 
 
-def table(services: int, meshes: list[tuple[str, Mesh]], sizes: dict[int, Sizes]) -> str:
+def table(
+    services: int, meshes: list[tuple[str, Mesh]], sizes: dict[int, Sizes], uptime: float
+) -> str:
     lines = [
         "| handshakes a second, each | signers | verifiers | from KeyDist | to KeyDist | hits |",
         "|---|--:|--:|--:|--:|---|",
     ]
     for label, mesh in meshes:
-        each, count = cost(mesh, sizes), services * mesh.replicas
+        each, count = cost(mesh, sizes, uptime), services * mesh.replicas
         cells = [label, in_units(count * each.signer), in_units(count * each.verifier)]
         cells += [f"{in_units(count * rate)}/s" for rate in (each.delivered, each.uploaded)]
         lines.append(f"| {' | '.join(cells)} | {'yes' if each.fetches else 'no'} |")
     return "\n".join(lines)
 
 
-def guide(services: int, mesh: Mesh, rates: list[float], sizes: dict[int, Sizes]) -> str:
+def rows_for(mesh: Mesh, rates: list[float]) -> list[tuple[str, Mesh]]:
     first = replace(mesh, rate=rates[0], bytes_per_signature=math.inf)
     rows = [(f"{rate:g}", replace(mesh, rate=rate)) for rate in rates]
     rows.append((f"{rates[0]:g}, following every peer", first))
     rows.append((f"{rates[0]:g}, and with fixed batches", replace(first, follows_demand=False)))
-    return table(services, rows, sizes)
+    return rows
 
 
 def check(site: Site, services: int, mesh: Mesh, speed: int) -> bool:
@@ -64,16 +66,17 @@ def check(site: Site, services: int, mesh: Mesh, speed: int) -> bool:
     )
     most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    batch = mean_batch(mesh, run_mesh(site)[0])[0]
     site.start_keydist()
     sizes, measured = run_mesh(
         site,
         *("--keydist", site.keydist_address, "--services", services),
         *("--replicas", mesh.replicas, "--peers", mesh.peers, "--calls", round(mesh.rate * 1800)),
         *("--lifetime", mesh.lifetime, "--clock-skew", mesh.clock_skew),
-        *("--window", round(mesh.window * 1000), "--start", round(mesh.longest_interval)),
-        *("--seconds", 3 * mesh.lifetime),
+        *("--window", round(mesh.window * 1000), "--start", math.ceil(batch.interval)),
+        *("--warm-up", round(batch.valid), "--seconds", round(3 * (batch.valid + mesh.clock_skew))),
     )
-    model = cost(mesh, sizes, measured["seconds"])
+    model = cost(mesh, sizes, measured["seconds"], since=0.75 * measured["seconds"])
     print(f"{services * mesh.replicas:,} replicas, {measured['handshakes']:,} handshakes")
     pairs = {
         "signer": (model.signer, measured["signer"]),
@@ -97,9 +100,10 @@ def main() -> int:
     parser.add_argument("--replicas", type=int, default=20, help="of each service")
     parser.add_argument("--peers", type=int, default=20, help="services that each talks to")
     parser.add_argument("--rate", type=float, nargs="+", default=[0.01, 0.1, 1, 10])
+    parser.add_argument("--uptime", type=float, default=24, help="of a replica, in hours")
     parser.add_argument("--run", type=int, metavar="SPEED", help="run it, this much faster")
     options = parser.parse_args()
-    if min(options.services, options.replicas, options.peers, *options.rate) <= 0:
+    if min(options.services, options.replicas, options.peers, options.uptime, *options.rate) <= 0:
         parser.error("counts and rates must be above 0")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     mesh = Mesh(options.replicas, options.peers, options.rate[0])
@@ -109,7 +113,8 @@ def main() -> int:
             site = Site(options.programs, options.work, stack)
             if options.run:
                 return 0 if check(site, options.services, mesh, options.run) else 1
-            print(guide(options.services, mesh, options.rate, run_mesh(site)[0]))
+            rows = rows_for(mesh, options.rate)
+            print(table(options.services, rows, run_mesh(site)[0], 3600 * options.uptime))
             return 0
     except (SoakError, subprocess.CalledProcessError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)

@@ -14,6 +14,10 @@ unsigned looma_wanted_height(const looma_signer *signer, const looma_group *grou
 /* Below this many keys the group is short. */
 uint64_t looma_wanted_keys(const looma_signer *signer, const looma_group *group);
 
+/* Of the group's next batch, which has that height. */
+uint64_t looma_wanted_lifetime(const looma_signer *signer, const looma_group *group,
+                               unsigned height);
+
 /* Whether the burst for which a batch was made is over. */
 bool looma_is_oversized(const looma_signer *signer, const looma_group *group,
                         const looma_secret_batch *batch);

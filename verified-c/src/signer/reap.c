@@ -58,7 +58,8 @@ void looma_reap(looma_pool *pool, bool end_all, uint64_t now) {
     looma_group *group = &pool->groups[i];
     unlink_spent(pool, group, now);
     if (leaving[i] && group->batches == NULL) {
-      group->debt = group->demand = 0;
+      group->debt = 0;
+      group->demand = (looma_demand){0};
       group->state = LOOMA_GROUP_FREE;
     }
   }

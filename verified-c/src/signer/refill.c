@@ -9,7 +9,7 @@
 
 /* How often the thread looks at the clock when no signature wakes it. */
 #define TICK_NS 250000000L
-#define SPARE_SECONDS 10
+#define SPARE_SECONDS 2
 
 static size_t batch_bytes(const looma_signer *signer, unsigned height) {
   return looma_secret_batch_bytes(signer->identity, signer->params, height);
@@ -142,7 +142,7 @@ static looma_status add_batch(const looma_signer *signer, looma_group *group, ui
                              .signer_id = pool->signer_id,
                              .epoch = pool->epoch++,
                              .valid_from = valid_from,
-                             .valid_to = valid_from + signer->lifetime};
+                             .valid_to = valid_from + looma_wanted_lifetime(signer, group, height)};
   looma_secret_batch *batch = pool->spares;
   pool->spares = batch->next_spare;
   looma_status status = looma_secret_batch_make(batch, signer->identity, &plan, taken);

@@ -21,6 +21,11 @@
 
 typedef enum { LOOMA_GROUP_FREE, LOOMA_GROUP_LIVE, LOOMA_GROUP_LEAVING } looma_group_state;
 
+/* Keys asked for, in 1,024ths, as of `time`. One count fades slowly, and the other fast. */
+typedef struct {
+  uint64_t lasting, recent, time;
+} looma_demand;
+
 typedef struct {
   looma_secret_batch *_Atomic batches;
   _Atomic int64_t until_refill; /* signatures until one of them wakes the thread */
@@ -29,8 +34,7 @@ typedef struct {
   uint8_t id[LOOMA_GROUP_ID_MAX_BYTES];
   /* The rate cap: a batch adds 60, and each second takes off the batches allowed a minute. */
   uint64_t debt, debt_time;
-  /* Keys asked for lately, in 1,024ths: each second takes off a sixtieth. */
-  uint64_t demand, demand_time;
+  looma_demand demand;
 } looma_group;
 
 /* All zeros is an empty pool with free locks and no thread. A child process finds it so, or else

@@ -130,6 +130,12 @@ void looma_verifier_evict(looma_verifier *verifier, const uint8_t owner_id[LOOMA
   pthread_mutex_unlock(&cache->lock);
 }
 
+void looma_verifier_sweep(looma_verifier *verifier) {
+  pthread_mutex_lock(&verifier->cache.lock);
+  looma_cache_sweep(&verifier->cache, NULL, looma_verifier_now(verifier));
+  pthread_mutex_unlock(&verifier->cache.lock);
+}
+
 looma_trust *looma_verifier_trust(const looma_verifier *verifier) {
   return verifier->trust;
 }

@@ -52,6 +52,9 @@ void looma_verifier_remove_observer(looma_verifier *verifier, looma_observer *ob
 /* Evicts the leaves of those whom the trust has ceased to accept. Call it with no lock held. */
 void looma_verifier_follow_trust(looma_verifier *verifier);
 
+/* Forgets the expired batches of a few owners, as each new batch does. */
+void looma_verifier_sweep(looma_verifier *verifier);
+
 static inline uint64_t looma_verifier_now(const looma_verifier *verifier) {
   return verifier->clock(verifier->clock_context);
 }

@@ -91,6 +91,7 @@ void *groups_run(void *context) {
       break;
     }
     end_window(endpoint);
+    looma_verifier_sweep(endpoint->verifier); /* or a quiet one keeps what has expired */
   }
   /* Nothing would ever cool them. */
   pthread_mutex_lock(&endpoint->control);

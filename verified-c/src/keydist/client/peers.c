@@ -9,11 +9,11 @@ enum {
   /* Leaves that were evicted, or withheld, are asked for again, but no more often than this. */
   REFETCH_MS = 60 * 1000,
   FORGET_MS = 60 * 60 * 1000,
-  /* In windows: ten minutes, an hour and a day. A peer's records may become fewer, so it is tried
-   * again after a pause, and each pause in a row is twice as long. */
+  /* In windows: ten minutes, an hour and a week. A peer's records may become fewer, so it is tried
+   * again after a pause. */
   REVIEW_WINDOWS = 60,
-  FIRST_PAUSE = 6 * REVIEW_WINDOWS,
-  LONGEST_PAUSE = 24 * FIRST_PAUSE,
+  SHORTEST_PAUSE = 6 * REVIEW_WINDOWS,
+  LONGEST_PAUSE = 7 * 24 * SHORTEST_PAUSE,
   /* A peer with a few quiet replicas is fetched for however rarely it signs. */
   FREE_BYTES = 64 << 10
 };
@@ -94,13 +94,20 @@ static void resume(peer_table *table, peer_entry *peer, int64_t now) {
   }
 }
 
+/* Long enough that the trial cost no more, on average, than a peer gets free: half of FREE_BYTES
+ * for each review. And each pause in a row is at least twice as long. */
+static uint64_t next_pause(const peer_entry *peer) {
+  uint64_t repaying = peer->cost * REVIEW_WINDOWS / (FREE_BYTES / 2);
+  return MIN(MAX(MAX(repaying, 2 * peer->pause), SHORTEST_PAUSE), LONGEST_PAUSE);
+}
+
 /* A paused peer keeps its last cost, which its signatures must make up for it to resume. */
 static void review(peer_table *table, peer_entry *peer) {
   bool is_worth_it = peer->configured || peer->cost <= worth_of(table, peer) + FREE_BYTES;
   if (!peer->paused && is_worth_it) {
     peer->pause = 0;
   } else if (!peer->paused) {
-    peer->pause = peer->pause == 0 ? FIRST_PAUSE : MIN(2 * peer->pause, LONGEST_PAUSE);
+    peer->pause = next_pause(peer);
     peer->paused = true;
     peer->windows = 0;
     table->paused++;
@@ -164,7 +171,7 @@ peer_entry *peers_busiest(peer_table *table) {
 /* A pause outlasts silence while there is room, or each rare meeting would fetch everything. */
 static bool is_over(const peer_table *table, const peer_entry *peer, int64_t now) {
   bool is_silent = now - peer->met_at >= FORGET_MS;
-  return peer->paused ? peer->windows >= 7 * LONGEST_PAUSE ||
+  return peer->paused ? peer->windows >= 2 * LONGEST_PAUSE ||
                             (is_silent && table->count > table->capacity / 2)
                       : !peer->configured && is_silent;
 }
