@@ -89,11 +89,13 @@ static double in_memory(entry *self) {
 static double over_tcp(entry *self) {
   static tls_connection client;
   tls_context *context = &self->duo->client.party.context;
-  int fd = tcp_connect(self->server.address, context->timeout_ms, client.error);
+  int fd = tcp_connect(self->server.address, context->timeout_ms);
+  if (fd < 0) {
+    die(self->server.address, looma_error());
+  }
   uint8_t byte = 0;
   double start = wall_us();
-  if (fd < 0 ||
-      !tls_connect_socket(&client, context, fd, self->server.address, self->duo->server.name) ||
+  if (!tls_connect_socket(&client, context, fd, self->server.address, self->duo->server.name) ||
       !tls_write(&client, &byte, 1) || tls_read(&client, &byte, 1) != 1) {
     die(self->duo->who->name, client.error);
   }

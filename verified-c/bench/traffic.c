@@ -176,10 +176,9 @@ static void *drive(void *argument) {
 
 static void listen_for(source *listener, side *server) {
   char bound[TCP_ADDRESS_BYTES];
-  char error[LOOMA_CAUSE_BYTES];
-  *listener = (source){.fd = tcp_listen("127.0.0.1:0", bound, error), .server = server};
+  *listener = (source){.fd = tcp_listen("127.0.0.1:0", bound), .server = server};
   if (listener->fd < 0) {
-    die("the load test", error);
+    die("the load test", looma_error());
   }
   require(fcntl(listener->fd, F_SETFL, O_NONBLOCK) == 0 &&
               getsockname(listener->fd, (struct sockaddr *)&listener->address,

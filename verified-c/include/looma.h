@@ -235,7 +235,7 @@ typedef enum looma_signer_option {
   LOOMA_SIGNER_REFILL_BELOW = 4,       /* keys ready in a group: one batch's */
   LOOMA_SIGNER_BATCHES_PER_MINUTE = 5, /* for each group, and in a burst: 600 */
   LOOMA_SIGNER_MEMORY_BUDGET = 6,      /* bytes for all batches: 256 MiB */
-  LOOMA_SIGNER_FOLLOW_DEMAND = 7       /* 1: height and lifetime are upper bounds; need decides: 0 */
+  LOOMA_SIGNER_FOLLOW_DEMAND = 7 /* 1: height and lifetime are upper bounds; need decides: 0 */
 } looma_signer_option;
 
 typedef enum looma_signer_counter {

@@ -213,6 +213,13 @@ static void run_mesh(void) {
     }
     due += random_wait(mesh.services * mesh.replicas, mesh.calls_per_hour);
   }
+  for (size_t i = 0; last.failures > 0 && i < (size_t)count; i++) {
+    looma_cause cause;
+    looma_endpoint_last_failure(mesh.all[i].endpoint, cause.text, sizeof cause.text);
+    if (looma_endpoint_count(mesh.all[i].endpoint, LOOMA_ENDPOINT_FAILURES) > 0) {
+      cli_fail(0, "replica %zu: %s", i, cause.text);
+    }
+  }
   must(samples > 0, "the run was too short to measure");
   printf("{\"handshakes\": %" PRIu64 ", \"seconds\": %.1f, \"signer\": %.0f, \"verifier\": %.0f, "
          "\"delivered\": %.0f, \"hits\": %.3f, \"resident\": %.0f, \"failures\": %" PRIu64 "}\n",

@@ -145,7 +145,7 @@ static void test_silent_client_times_out(void **state) {
   world->server.context.timeout_ms = 50;
   tls_server server;
   start(&server, world);
-  int fd = tcp_connect(server.address, 120000, server.error);
+  int fd = tcp_connect(server.address, 120000);
   assert_int_equal(tcp_receive(fd, echo, 1, tcp_deadline(120000)), 0);
   assert_int_equal(refused, 1);
   close(fd);

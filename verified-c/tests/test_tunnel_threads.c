@@ -17,7 +17,7 @@ typedef enum refuser { NOBODY, SERVER, CLIENT } refuser;
 typedef struct pair {
   tls_world *world;
   int target;
-  char target_address[TCP_ADDRESS_BYTES], error[LOOMA_CAUSE_BYTES];
+  char target_address[TCP_ADDRESS_BYTES];
   tunnel *server, *client;
 } pair;
 
@@ -39,7 +39,7 @@ static void open_pair(pair *self, refuser who) {
   if (who != NOBODY) {
     force_hint(who == SERVER, all_ones_hint());
   }
-  self->target = tcp_listen("127.0.0.1:0", self->target_address, self->error);
+  self->target = tcp_listen("127.0.0.1:0", self->target_address);
   self->server = tunnel_new(&(tunnel_options){.context = &self->world->server.context,
                                               .is_server = true,
                                               .listen = "127.0.0.1:0",
@@ -96,7 +96,7 @@ static void upload(size_t length, refuser who) {
   pair both;
   open_pair(&both, who);
   tls_random_bytes(data, MOST);
-  sending near = {tcp_connect(tunnel_address(both.client), PATIENCE_MS, both.error), length, false};
+  sending near = {tcp_connect(tunnel_address(both.client), PATIENCE_MS), length, false};
   pthread_t sender;
   assert_int_equal(pthread_create(&sender, NULL, send_and_end, &near), 0);
   sending far = {accept_at_target(&both), 100, false};
@@ -129,7 +129,7 @@ static void test_retry_is_made_for_a_target_that_speaks_first(void **state) {
   (void)state;
   pair both;
   open_pair(&both, SERVER);
-  int near = tcp_connect(tunnel_address(both.client), PATIENCE_MS, both.error);
+  int near = tcp_connect(tunnel_address(both.client), PATIENCE_MS);
   sending far = {accept_at_target(&both), 1000, false};
   send_and_end(&far);
   expect_data_then_end(near, far.length);

@@ -67,7 +67,7 @@ def check(site: Site, services: int, mesh: Mesh, speed: int) -> bool:
     most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     batch = mean_batch(mesh, run_mesh(site)[0])[0]
-    site.start_keydist()
+    site.start_keydist("--ca", site.ca, "--timeout", "120")  # It shares cores with the mesh.
     sizes, measured = run_mesh(
         site,
         *("--keydist", site.keydist_address, "--services", services),

@@ -38,18 +38,18 @@ bool tcp_split_address(const char *address, char host[TCP_HOST_BYTES], uint16_t 
   return true;
 }
 
-static struct addrinfo *resolve(const char *address, char error[LOOMA_CAUSE_BYTES]) {
+static struct addrinfo *resolve(const char *address) {
   char host[TCP_HOST_BYTES];
   uint16_t port = 0;
   if (!tcp_split_address(address, host, &port)) {
-    snprintf(error, LOOMA_CAUSE_BYTES, "'%s' is not HOST:PORT or [IPV6]:PORT", address);
+    looma_set_error("'%s' is not HOST:PORT or [IPV6]:PORT", address);
     return NULL;
   }
   struct addrinfo *found = NULL;
   struct addrinfo wanted = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
   int result = getaddrinfo(host, strrchr(address, ':') + 1, &wanted, &found);
   if (result != 0) {
-    snprintf(error, LOOMA_CAUSE_BYTES, "cannot resolve %s: %s", host, gai_strerror(result));
+    looma_set_error("cannot resolve %s: %s", host, gai_strerror(result));
     return NULL;
   }
   return found;
@@ -64,7 +64,7 @@ static int open_socket(const struct addrinfo *address, int flags) {
   return fd;
 }
 
-static int abandon(int fd) {
+int tcp_abandon(int fd) {
   int cause = errno;
   if (fd >= 0) {
     close(fd);
@@ -88,8 +88,8 @@ static bool name_socket(int fd, char name[TCP_ADDRESS_BYTES]) {
   return true;
 }
 
-int tcp_listen(const char *address, char bound[TCP_ADDRESS_BYTES], char error[LOOMA_CAUSE_BYTES]) {
-  struct addrinfo *found = resolve(address, error);
+int tcp_listen(const char *address, char bound[TCP_ADDRESS_BYTES]) {
+  struct addrinfo *found = resolve(address);
   if (found == NULL) {
     return -1;
   }
@@ -98,8 +98,8 @@ int tcp_listen(const char *address, char bound[TCP_ADDRESS_BYTES], char error[LO
   if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
       bind(fd, found->ai_addr, found->ai_addrlen) != 0 || listen(fd, SOMAXCONN) != 0 ||
       !name_socket(fd, bound)) {
-    snprintf(error, LOOMA_CAUSE_BYTES, "cannot listen on %s: %s", address, strerror(errno));
-    fd = abandon(fd);
+    looma_set_error("cannot listen on %s: %s", address, strerror(errno));
+    fd = tcp_abandon(fd);
   }
   freeaddrinfo(found);
   return fd;
@@ -148,17 +148,16 @@ static int connect_to(int stop_fd, const struct addrinfo *address, int64_t deadl
   int fd = open_socket(address, SOCK_NONBLOCK);
   if (fd < 0 || (connect(fd, address->ai_addr, address->ai_addrlen) != 0 &&
                  (errno != EINPROGRESS || !wait_unless(stop_fd, fd, POLLOUT, deadline)))) {
-    return abandon(fd);
+    return tcp_abandon(fd);
   }
   int cause = 0;
   getsockopt(fd, SOL_SOCKET, SO_ERROR, &cause, &(socklen_t){sizeof cause});
   errno = cause;
-  return cause == 0 ? fd : abandon(fd);
+  return cause == 0 ? fd : tcp_abandon(fd);
 }
 
-int tcp_connect_unless(int stop_fd, const char *address, int64_t deadline,
-                       char error[LOOMA_CAUSE_BYTES]) {
-  struct addrinfo *found = resolve(address, error);
+int tcp_connect_unless(int stop_fd, const char *address, int64_t deadline) {
+  struct addrinfo *found = resolve(address);
   if (found == NULL) {
     return -1;
   }
@@ -170,15 +169,14 @@ int tcp_connect_unless(int stop_fd, const char *address, int64_t deadline,
   }
   if (fd < 0) {
     char text[128];
-    snprintf(error, LOOMA_CAUSE_BYTES, "cannot connect to %s: %s", address,
-             strerror_r(errno, text, sizeof text));
+    looma_set_error("cannot connect to %s: %s", address, strerror_r(errno, text, sizeof text));
   }
   freeaddrinfo(found);
   return fd;
 }
 
-int tcp_connect(const char *address, int timeout_ms, char error[LOOMA_CAUSE_BYTES]) {
-  return tcp_connect_unless(-1, address, tcp_deadline(timeout_ms), error);
+int tcp_connect(const char *address, int timeout_ms) {
+  return tcp_connect_unless(-1, address, tcp_deadline(timeout_ms));
 }
 
 static bool may_repeat(void) {

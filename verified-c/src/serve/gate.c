@@ -240,12 +240,6 @@ void gate_fit_file_limit(uint64_t *max_connections, unsigned files_each, size_t 
   }
 }
 
-int gate_listen(const char *address, char bound[TCP_ADDRESS_BYTES]) {
-  char error[LOOMA_CAUSE_BYTES];
-  int listener = tcp_listen(address, bound, error);
-  return listener >= 0 ? listener : LOOMA_FAIL(-1, "%s", error);
-}
-
 bool gate_open(gate **opened, int listener, const gate_options *options) {
   size_t loops = options->loops != 0 ? options->loops : loop_count_for_cores();
   gate *self = calloc(1, sizeof *self + loops * sizeof(lane));

@@ -57,9 +57,6 @@ typedef struct gate_options {
  * that there is room for. */
 void gate_fit_file_limit(uint64_t *max_connections, unsigned files_each, size_t loops);
 
-/* tcp_listen, with looma_error(). */
-int gate_listen(const char *address, char bound[TCP_ADDRESS_BYTES]);
-
 /* Takes over `listener`, a blocking socket. Sets *opened before the first guest arrives. A failure
  * sets it to NULL, and sets looma_error(). */
 bool gate_open(gate **opened, int listener, const gate_options *options);

@@ -97,7 +97,7 @@ static void on_event(guest *visitor, guest_event event) {
 }
 
 bool monitor_listen(monitor *self, const char *address) {
-  int listener = gate_listen(address, self->address);
+  int listener = tcp_listen(address, self->address);
   return listener >= 0 && gate_open(&self->gate, listener,
                                     &(gate_options){.loops = 1,
                                                     .guest_bytes = sizeof(probe),

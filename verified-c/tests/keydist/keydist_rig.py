@@ -8,11 +8,10 @@ import http.client
 import os
 import socket
 import subprocess
-import threading
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from daemon_rig import PATIENCE, Daemon
 from looma_interop.peer.batch import Batch
 from looma_interop.peer.wire import Reader, uint, vector
 from looma_interop.peer.wots import N16
@@ -22,14 +21,6 @@ LOOMA = Path(os.environ.get("LOOMA_BUILD", "build")) / "bin/looma"
 OPENSSL = "build/deps/openssl/bin/openssl"
 VALKEY = "build/deps/valkey/bin/valkey-server"
 REDIS = "build/deps/redis/bin/redis-server"
-PATIENCE = 120
-
-
-def eventually(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline, "it never came true"
-        time.sleep(0.02)
 
 
 def end(process):
@@ -130,57 +121,18 @@ class Client:
         return self.read_delivery()
 
 
-class KeyDist:
+class KeyDist(Daemon):
     def __init__(self, pki, store, options, cleanup, env=None, program=(LOOMA,), files=None):
         self.ca, self.cleanup = pki.ca(ML_DSA_44), cleanup
         command = [*program, "keydist", "--store", store]
         own = {"ca": self.ca, "cert": pki.cert(ML_DSA_44, "server")}
         own |= {"key": pki.key(ML_DSA_44, "server"), **(files or {})}
         command += [f"--{name}={path}" for name, path in own.items()]
-        command += ["--listen", "127.0.0.1:0", "--monitor", "127.0.0.1:0", *map(str, options)]
-        pipe = subprocess.PIPE
-        self.process = subprocess.Popen(
-            command, stdout=pipe, stderr=pipe, text=True, env={**os.environ, **(env or {})}
-        )
-        self.log = []
-        self.logger = threading.Thread(target=self._read_log)
-        self.logger.start()
-        cleanup.callback(self.stop)
-        self.address, self.monitor = (
-            self.process.stdout.readline().strip().rpartition(" ")[2] for _ in range(2)
-        )
-
-    def _read_log(self):
-        for line in self.process.stderr:
-            self.log.append(line.strip())
-
-    def _finish(self):
-        try:
-            self.process.wait(PATIENCE)
-        finally:
-            self.process.kill()
-            self.logger.join()
-            end(self.process)
-        return "\n".join(self.log)
-
-    def kill(self):
-        self.process.kill()
-        self._finish()
-
-    def logged(self, text):
-        return sum(text in line for line in self.log)
-
-    def stop(self):
-        """Every test ends with a clean stop, which is also when the sanitizers report leaks."""
-        if self.process.returncode is None:
-            self.process.terminate()
-            errors = self._finish()
-            assert self.process.returncode == 0, errors
+        super().__init__(cleanup, [*command, "--listen", "127.0.0.1:0", *options], env)
 
     def refusal(self):
-        errors = self._finish()
-        assert self.process.returncode == 2
-        return errors
+        assert self.finish() == 2
+        return "".join(self.log)
 
     def connect(self, owner):
         client = Client(self.address, self.ca, owner.files if owner else [])
@@ -191,18 +143,8 @@ class KeyDist:
         host, port = (address or self.address).split(":")
         return self.cleanup.enter_context(socket.create_connection((host, int(port)), PATIENCE))
 
-    def get(self, route):
-        connection = http.client.HTTPConnection(self.monitor, timeout=PATIENCE)
-        connection.request("GET", route)
-        reply = connection.getresponse()
-        result = reply.status, reply.read().decode()
-        connection.close()
-        return result
-
     def metric(self, name):
-        lines = self.get("/metrics")[1].splitlines()
-        values = dict(line.split() for line in lines if not line.startswith("#"))
-        return int(values[f"looma_keydist_{name}"])
+        return int(self.metrics()[f"looma_keydist_{name}"])
 
 
 def reserve_port(cleanup):

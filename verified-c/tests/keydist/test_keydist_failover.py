@@ -5,7 +5,8 @@ import subprocess
 from contextlib import closing
 
 import pytest
-from keydist_rig import OPENSSL, REDIS, VALKEY, Valkey, end, eventually, fetch_body, reserve_port
+from daemon_rig import eventually
+from keydist_rig import OPENSSL, REDIS, VALKEY, Valkey, end, fetch_body, reserve_port
 
 BOTH = pytest.mark.parametrize("program", [VALKEY, REDIS], ids=["valkey", "redis"])
 

@@ -8,7 +8,8 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from keydist_rig import LOOMA, REDIS, VALKEY, Valkey, eventually, reserve_port
+from daemon_rig import eventually
+from keydist_rig import LOOMA, REDIS, VALKEY, Valkey, reserve_port
 
 
 def check_outage(keydist, owner, cause, begin, finish):

@@ -6,7 +6,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from keydist_rig import LOOMA, OPENSSL, PATIENCE, end, eventually, fetch_body
+from daemon_rig import PATIENCE, eventually
+from keydist_rig import LOOMA, OPENSSL, end, fetch_body
 
 
 @pytest.fixture

@@ -5,7 +5,8 @@ import os
 import select
 
 import pytest
-from keydist_rig import Owner, eventually, fetch_body
+from daemon_rig import eventually
+from keydist_rig import Owner, fetch_body
 from looma_interop.runner.pki import UNTRUSTED
 
 

@@ -5,7 +5,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from keydist_rig import LOOMA, PATIENCE, end, name_topic
+from daemon_rig import PATIENCE
+from keydist_rig import LOOMA, end, name_topic
 
 RELEASED = Path(os.environ.get("LOOMA_RELEASE", "")) / "build/bin/looma"
 pytestmark = pytest.mark.skipif(not RELEASED.exists(), reason="the first release is not built")

@@ -7,7 +7,8 @@ import subprocess
 import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import serialization
-from keydist_rig import LOOMA, OPENSSL, PATIENCE, KeyDist, Owner, eventually, fetch_body, name_topic
+from daemon_rig import PATIENCE, eventually
+from keydist_rig import LOOMA, OPENSSL, KeyDist, Owner, fetch_body, name_topic
 from looma_interop.peer.certificates import Credential
 from looma_interop.runner.pki import ML_DSA_44
 

@@ -3,7 +3,8 @@
 import time
 from dataclasses import replace
 
-from keydist_rig import Owner, eventually, fetch_body, name_topic
+from daemon_rig import eventually
+from keydist_rig import Owner, fetch_body, name_topic
 from looma_interop.runner.pki import UNTRUSTED
 
 

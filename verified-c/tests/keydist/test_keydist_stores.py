@@ -4,7 +4,8 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from keydist_rig import Valkey, end, eventually, fetch_body
+from daemon_rig import eventually
+from keydist_rig import Valkey, end, fetch_body
 
 
 def execute(path, script):

@@ -209,8 +209,8 @@ rogue_keydist *rogue_start(fleet *victims, rogue_conduct conduct) {
                          .require_client_certificate = true,
                          .timeout_ms = PATIENCE_MS};
   assert_true(tls_party_init(&self->party, options, victims->trust, 0, 0));
-  char bound[TCP_ADDRESS_BYTES], error[LOOMA_CAUSE_BYTES];
-  self->listener = tcp_listen(victims->address, bound, error);
+  char bound[TCP_ADDRESS_BYTES];
+  self->listener = tcp_listen(victims->address, bound);
   assert_true(self->listener >= 0);
   for (rogue_thread *each = self->threads; each < self->threads + THREADS; each++) {
     each->rogue = self;

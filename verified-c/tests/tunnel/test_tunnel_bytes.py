@@ -9,10 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from daemon_rig import eventually
 from tunnel_rig import (
     Service,
     connect,
-    eventually,
     is_reset,
     looma,
     own,

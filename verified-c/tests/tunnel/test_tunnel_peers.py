@@ -11,15 +11,14 @@ from pathlib import Path
 import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
+from daemon_rig import PATIENCE, eventually
 from tunnel_rig import (
     DB,
     LOOMA,
     OPENSSL,
-    PATIENCE,
     WEB,
     Service,
     connect,
-    eventually,
     is_reset,
     issue,
     looma,

@@ -1,25 +1,16 @@
 """Runs both ends of `looma tunnel`. The test itself is the application on either side."""
 
-import http.client
 import os
 import socket
 import struct
 import subprocess
-import threading
-import time
 from pathlib import Path
+
+from daemon_rig import PATIENCE, Daemon
 
 LOOMA = Path(os.environ.get("LOOMA_BUILD", "build"), "bin/looma").resolve()
 OPENSSL = Path("build/deps/openssl/bin/openssl").resolve()
-PATIENCE = 120
 WEB, DB = "spiffe://a.test/Web", "spiffe://a.test/db"
-
-
-def eventually(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline, "it never came true"
-        time.sleep(0.02)
 
 
 def looma(*arguments):
@@ -80,56 +71,12 @@ def talk(near, far):
         assert read_exactly(receiver, 4) == b"ping"
 
 
-class Service:
-    """Every test ends with a clean stop, which is also when the sanitizers report leaks."""
-
+class Service(Daemon):
     def __init__(self, cleanup, *arguments, monitored=True):
-        command = [LOOMA, *map(str, arguments), *(["--monitor=127.0.0.1:0"] if monitored else [])]
-        pipe = subprocess.PIPE
-        self.process = subprocess.Popen(command, stdout=pipe, stderr=pipe, text=True)
-        self.log = []
-        self.logger = threading.Thread(target=self._read_log)
-        self.logger.start()
-        cleanup.callback(self.stop)
-        self.address = self.process.stdout.readline().split()[-1]
-        self.monitor = self.process.stdout.readline().split()[-1] if monitored else None
-
-    def _read_log(self):
-        for line in self.process.stderr:
-            self.log.append(line)
-
-    def logged(self, text):
-        return sum(text in line for line in self.log)
-
-    def finish(self):
-        with self.process:
-            try:
-                return self.process.wait(PATIENCE)
-            finally:
-                self.process.kill()
-                self.logger.join()
-
-    def stop(self):
-        if self.process.returncode is None:
-            self.process.terminate()
-            assert self.finish() == 0, "".join(self.log)
-
-    def kill(self):
-        self.process.kill()
-        self.finish()
-
-    def get(self, route):
-        connection = http.client.HTTPConnection(self.monitor, timeout=PATIENCE)
-        connection.request("GET", route)
-        reply = connection.getresponse()
-        result = reply.status, reply.read().decode()
-        connection.close()
-        return result
+        super().__init__(cleanup, [LOOMA, *arguments], monitored=monitored)
 
     def metric(self, name):
-        lines = self.get("/metrics")[1].splitlines()
-        values = dict(line.split() for line in lines if not line.startswith("#"))
-        return int(values.get(f"looma_tunnel_{name}", 0))
+        return int(self.metrics().get(f"looma_tunnel_{name}", 0))
 
     def failures(self, cause, alert=None):
         labels = f'cause="{cause}"' + (f',alert="{alert}"' if alert else "")

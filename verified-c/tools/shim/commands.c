@@ -95,9 +95,9 @@ static void run_server(shim *self, const char *address, bool mutual) {
   context->ptls.require_client_authentication = mutual;
   context->ptls.ticket_lifetime = self->tickets && !mutual ? TICKET_LIFETIME_SECONDS : 0;
   tls_connection connection;
-  int fd = tcp_connect(address, context->timeout_ms, connection.error);
+  int fd = tcp_connect(address, context->timeout_ms);
   if (fd < 0) {
-    answer(false, connection.error);
+    answer(false, looma_error());
     return;
   }
   bool ok = tls_accept(&connection, context, fd);

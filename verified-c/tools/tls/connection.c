@@ -124,9 +124,11 @@ static bool start(tls_connection *connection, looma_picotls_mode mode) {
 }
 
 static bool dial(tls_connection *connection, looma_picotls_mode mode) {
-  connection->fd =
-      tcp_connect(connection->address, connection->context->timeout_ms, connection->error);
+  connection->fd = tcp_connect(connection->address, connection->context->timeout_ms);
   connection->failed = connection->fd < 0;
+  if (connection->failed) {
+    snprintf(connection->error, sizeof connection->error, "%s", looma_error());
+  }
   return !connection->failed && start(connection, mode);
 }
 

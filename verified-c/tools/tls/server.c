@@ -18,8 +18,9 @@ static void *serve(void *argument) {
 }
 
 bool tls_server_start(tls_server *server, const char *address, size_t threads) {
-  server->listener = tcp_listen(address, server->address, server->error);
+  server->listener = tcp_listen(address, server->address);
   if (server->listener < 0) {
+    snprintf(server->error, sizeof server->error, "%s", looma_error());
     return false;
   }
   while (server->thread_count < threads && server->thread_count < TLS_SERVER_MAX_THREADS &&

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "serve/gate.h"
+#include "base/tcp.h"
 
 const char *address_path(const char *address) {
   static const char prefix[] = "unix:";
@@ -31,15 +31,6 @@ static bool unix_address(socket_address *address, const char *path) {
   return true;
 }
 
-static int abandon(int fd) {
-  int cause = errno;
-  if (fd >= 0) {
-    close(fd);
-  }
-  errno = cause;
-  return -1;
-}
-
 void socket_reset_on_close(int fd, bool on) {
   setsockopt(fd, SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = on}, sizeof(struct linger));
 }
@@ -56,7 +47,7 @@ int address_dial(const socket_address *address) {
   return connect(fd, (const struct sockaddr *)&address->bytes, address->length) == 0 ||
                  errno == EINPROGRESS
              ? fd
-             : abandon(fd);
+             : tcp_abandon(fd);
 }
 
 static void remove_if_stale(const char *path, const socket_address *address) {
@@ -66,14 +57,14 @@ static void remove_if_stale(const char *path, const socket_address *address) {
     if (fd < 0 && errno == ECONNREFUSED) {
       unlink(path);
     }
-    abandon(fd);
+    tcp_abandon(fd);
   }
 }
 
 int address_listen(const char *address, char bound[TCP_ADDRESS_BYTES]) {
   const char *path = address_path(address);
   if (path == NULL) {
-    return gate_listen(address, bound);
+    return tcp_listen(address, bound);
   }
   socket_address local;
   if (!unix_address(&local, path)) {
@@ -84,7 +75,7 @@ int address_listen(const char *address, char bound[TCP_ADDRESS_BYTES]) {
   if (fd < 0 || bind(fd, (const struct sockaddr *)&local.bytes, local.length) != 0 ||
       listen(fd, SOMAXCONN) != 0) {
     looma_set_error("cannot listen on %s: %s", address, strerror(errno));
-    return abandon(fd);
+    return tcp_abandon(fd);
   }
   snprintf(bound, TCP_ADDRESS_BYTES, "%s", address);
   return fd;

@@ -73,7 +73,7 @@ static bool set_up(tunnel *self) {
     return false;
   }
   gate_fit_file_limit(&options->max_connections, options->dial != NULL ? 2 : 1, options->threads);
-  int listener = options->is_server ? gate_listen(options->listen, self->address)
+  int listener = options->is_server ? tcp_listen(options->listen, self->address)
                                     : address_listen(options->listen, self->address);
   if (listener < 0) {
     return false;

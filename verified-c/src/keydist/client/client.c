@@ -83,12 +83,8 @@ static bool receive(keydist_client *client, int64_t deadline) {
 }
 
 bool client_connect(keydist_client *client, channel_context *context, int64_t deadline) {
-  looma_cause cause;
-  client->fd = tcp_connect_unless(client->stop_fd, client->address, deadline, cause.text);
-  if (client->fd < 0) {
-    return client_fail("%s", cause.text);
-  }
-  if (!channel_open(&client->channel, context, client->host)) {
+  client->fd = tcp_connect_unless(client->stop_fd, client->address, deadline);
+  if (client->fd < 0 || !channel_open(&client->channel, context, client->host)) {
     return false;
   }
   while (flush(client, deadline)) {

@@ -36,7 +36,7 @@ $(DEPS)/hiredis/hiredis.a: | c-dependencies
 KEYDIST_TEST_NEEDS := $(patsubst %,$(PINNED)/verified-c/deps/%.conda.json,valkey redis) \
   $(OPENSSL_PIN) $(TEST_TOOLS)
 test-commands: $(KEYDIST_TEST_NEEDS)
-test-commands test-keydist: export PYTHONPATH := interop/src
+test-commands test-keydist test-tunnel: export PYTHONPATH := interop/src:verified-c/tests/support
 
 .PHONY: test-keydist test-keydist-asan
 test-keydist: $(OUT)/bin/looma $(KEYDIST_TEST_NEEDS) first-release

@@ -39,7 +39,7 @@ static bool set_up(keydist *service) {
                                .write_metrics = keydist_write_metrics,
                                .context = service,
                                .timeout_ms = options->timeout * 1000};
-  int listener = gate_listen(options->listen, service->address);
+  int listener = tcp_listen(options->listen, service->address);
   if (listener < 0) {
     return false;
   }
