@@ -167,19 +167,23 @@ static unsigned call_at_random(void) {
 }
 
 typedef struct {
-  uint64_t signers, verifiers, received, failures;
+  uint64_t signers, verifiers, received;
+  uint64_t connections; /* the sum of their cookies, which changes if one is replaced */
 } totals;
 
 static totals add_up(void) {
   totals sum = {0};
   for (replica *each = mesh.all; each < mesh.all + mesh.services * mesh.replicas; each++) {
     struct tcp_info info = {0};
-    getsockopt(each->endpoint->links[0].client.fd, IPPROTO_TCP, TCP_INFO, &info,
-               &(socklen_t){sizeof info});
+    uint64_t cookie = 0;
+    int fd = each->endpoint->links[0].client.fd;
+    getsockopt(fd, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){sizeof info});
+    getsockopt(fd, SOL_SOCKET, SO_COOKIE, &cookie, &(socklen_t){sizeof cookie});
+    must(cookie != 0, "a replica has no connection to KeyDist, so its bytes cannot be counted");
+    sum.connections += cookie;
     sum.received += info.tcpi_bytes_received;
     sum.signers += looma_signer_count(each->party.signer, LOOMA_SIGNER_MEMORY);
     sum.verifiers += looma_verifier_count(each->party.verifier, LOOMA_VERIFIER_MEMORY);
-    sum.failures += looma_endpoint_count(each->endpoint, LOOMA_ENDPOINT_FAILURES);
   }
   return sum;
 }
@@ -213,21 +217,15 @@ static void run_mesh(void) {
     }
     due += random_wait(mesh.services * mesh.replicas, mesh.calls_per_hour);
   }
-  for (size_t i = 0; last.failures > 0 && i < (size_t)count; i++) {
-    looma_cause cause;
-    looma_endpoint_last_failure(mesh.all[i].endpoint, cause.text, sizeof cause.text);
-    if (looma_endpoint_count(mesh.all[i].endpoint, LOOMA_ENDPOINT_FAILURES) > 0) {
-      cli_fail(0, "replica %zu: %s", i, cause.text);
-    }
-  }
+  must(last.connections == before.connections,
+       "connections to KeyDist were replaced, so their bytes were not all counted");
   must(samples > 0, "the run was too short to measure");
   printf("{\"handshakes\": %" PRIu64 ", \"seconds\": %.1f, \"signer\": %.0f, \"verifier\": %.0f, "
-         "\"delivered\": %.0f, \"hits\": %.3f, \"resident\": %.0f, \"failures\": %" PRIu64 "}\n",
+         "\"delivered\": %.0f, \"hits\": %.3f, \"resident\": %.0f}\n",
          calls, now_seconds() - start, (double)sum.signers / (double)samples / count,
          (double)sum.verifiers / (double)samples / count,
          ((double)last.received - (double)before.received) / count,
-         (double)late_hits / (double)(2 * late_calls), (double)resident_bytes() / count,
-         last.failures);
+         (double)late_hits / (double)(2 * late_calls), (double)resident_bytes() / count);
 }
 
 static int mesh_main(int argc, char **argv) {
