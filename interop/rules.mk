@@ -54,7 +54,7 @@ interop-compare: $(KIT_TOOLS) $(OUT)/bin/looma-vector-driver $(SPEC_VECTORS) ## 
 
 interop-mutants: $(KIT_TOOLS) build/bin/looma-shim ## See which mutants of the C and the Python peer pass the kit: SEED=text COUNT=n
 	PYTHONPATH=interop/src $(PYTHON) interop/mutation/mutate.py --seed '$(or $(SEED),1)' \
-	  --count $(or $(COUNT),200)
+	  --count $(or $(COUNT),350)
 
 TESTS += test-interop-runner
 test-interop-runner: $(KIT_TOOLS) build/bin/looma first-release

@@ -36,6 +36,8 @@ def _report(language: str, chosen: list[Mutant], total: int, results: dict[str, 
         f" {counts[VECTORS]}, the cases {by_cases} and compare {counts[COMPARE]};"
         f" {counts[UNFIT]} did not build, and {len(survivors)} survived"
     )
+    kinds = Counter(listed.get(it.name, "No reason").partition(":")[0] for it in survivors)
+    print("   ", ", ".join(f"{kind.lower()}: {count}" for kind, count in kinds.most_common()))
     return all(mutant.name in listed for mutant in survivors)
 
 
@@ -45,7 +47,7 @@ def _arguments() -> argparse.Namespace:
     add("--seed", required=True, help="chooses the order of the mutants")
     add("--count", type=int, required=True, help="how many of each language to try")
     add("--language", choices=_LANGUAGES, action="append")
-    add("--resume", action="store_true", help="keep the last run's verdicts, but for survivors")
+    add("--resume", action="store_true", help="try only what is new, or survived for no reason")
     add("--out", type=Path, default=Path("build/mutation"))
     return parser.parse_args()
 
@@ -67,9 +69,10 @@ def main() -> int:
         chosen = mutants[: args.count]
         fresh = [it for it in chosen if it.name not in results]
         survivors = [it for it in chosen if results.get(it.name) == SURVIVED]
+        survivors = [it for it in survivors if it.name not in reasons()]
         with tempfile.TemporaryDirectory() as folder:
             search = Search(Judge(subject, tree, Path(folder)))
-            for mutant, verdict in search.verdicts(fresh, survivors):
+            for mutant, verdict in search.verdicts(fresh, survivors, reasons()):
                 results[mutant.name] = verdict
                 print(f"{mutant.name}\n    {verdict}", file=sys.stderr, flush=True)
                 with log.open("a") as file:

@@ -6,7 +6,7 @@ unchanged code passes. One mutant may hide another, which can only make the kit 
 """
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import cache
 
 from judge import UNFIT, VECTORS, Judge
@@ -30,19 +30,22 @@ class Search:
         self._require_honest = cache(self._require_unchanged_to_pass)
 
     def verdicts(
-        self, mutants: Sequence[Mutant], past_the_quick: Sequence[Mutant]
+        self, mutants: Sequence[Mutant], past_the_quick: Sequence[Mutant], known: Container[str]
     ) -> Iterator[tuple[Mutant, str]]:
-        quick, left = self._judge.matching(_QUICK), list(past_the_quick)
+        """The `known` survivors are kept apart, so that they hide no other mutant."""
+        quick, slow = self._judge.matching(_QUICK), list(past_the_quick)
         for mutant in mutants:
             if failed := self._caught(mutant, quick):
                 yield mutant, failed
             else:
-                left.append(mutant)
-        while left:
-            pool = list({(it.path, it.line): it for it in left}.values())
-            for mutant, verdict in self._together(pool):
-                left.remove(mutant)
-                yield mutant, verdict
+                slow.append(mutant)
+        for is_known in False, True:
+            left = [it for it in slow if (it.name in known) == is_known]
+            while left:
+                pool = list({(it.path, it.line): it for it in left}.values())
+                for mutant, verdict in self._together(pool):
+                    left.remove(mutant)
+                    yield mutant, verdict
 
     def _together(self, pool: list[Mutant]) -> Iterator[tuple[Mutant, str]]:
         """A mutant that fails only beside others gets no verdict, and waits for the next pool."""

@@ -22,6 +22,8 @@ from looma_interop.runner.pki import OTHER_NAME
 from looma_interop.runner.verdict import Failure
 
 SCRIPTS = Scripts("hint")
+# It overruns a fixed buffer by enough to crash, and still fits one record.
+FAR_TOO_LONG = 12000
 PLACES = {
     "client-hello": (Message.CLIENT_HELLO, SERVER),
     "encrypted-extensions": (Message.ENCRYPTED_EXTENSIONS, CLIENT),
@@ -35,6 +37,7 @@ _MALFORMED = {
     "too-many-probes": Hint(b"\xff", MAX_PROBES + 1).encode(),
     "probes-negative-as-a-signed-byte": Hint(b"\xff", 0x80 + 20).encode(),
     "filter-too-long": Hint(bytes(MAX_BLOOM + 1)).encode(),
+    "filter-far-too-long": Hint(b"\xff" * FAR_TOO_LONG).encode(),
 }
 
 

@@ -8,7 +8,7 @@ from hashlib import sha256
 from itertools import count
 
 from looma_interop.cases.duel import Duel, Scripts, flip
-from looma_interop.cases.hints import PLACES
+from looma_interop.cases.hints import FAR_TOO_LONG, PLACES
 from looma_interop.peer import tags
 from looma_interop.peer.batch import Batch
 from looma_interop.peer.handshake import CLIENT, SERVER
@@ -33,6 +33,7 @@ _MALFORMED = {
     "too-many-prefixes": TagHint(prefixes=bytes(2 * tags.MAX_PREFIXES + 2)).encode(),
     "half-a-tag": TagHint(tags=bytes(12)).encode(),
     "too-many-tags": TagHint(tags=bytes(8 * tags.MAX_TAGS + 8)).encode(),
+    "far-too-many-tags": TagHint(tags=b"\xff" * FAR_TOO_LONG).encode(),
 }
 
 
@@ -155,6 +156,15 @@ def _(duel: Duel) -> None:
     _require_listed(hint, foreign, False, "another server's batch")
     if hint.lists(CHAIN, chain_id(foreign.credential.chain)):
         raise Failure("no tag for another server's chain", hint.encode().hex())
+
+
+@SCRIPTS.add(
+    "client-names-each-batch-that-signs", Rule.TAGS_CLIENT, only=CLIENT, subject={"height": 1}
+)
+def _(duel: Duel) -> None:
+    for _ in range(4):  # The first and the last key of two batches.
+        duel.scene.hand_over(CLIENT, SERVER)
+        duel.expect_success((HIT, PLAIN))
 
 
 @SCRIPTS.add("client-holds-more-batches-than-tags", Rule.TAGS_CLIENT, only=CLIENT)

@@ -52,7 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def generate(generator: Path, seed: str) -> list[VectorFile]:
     with tempfile.TemporaryDirectory() as folder:
         try:
-            subprocess.run([generator.absolute(), "generate", folder, seed], check=True)
+            subprocess.run([str(generator.absolute()), "generate", folder, seed], check=True)
         except (OSError, subprocess.CalledProcessError) as error:
             raise UsageError(
                 f"cannot run the generator: {error}; run `make {GENERATOR}` or check --generator"
