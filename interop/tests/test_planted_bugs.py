@@ -157,6 +157,13 @@ SIZES = {
         "*/a-record-clears-no-mark",
         "marks-keep",
     ),
+    "the cache holds one batch for each owner": (
+        "verifier.py",
+        "self._cache[record.header.owner_id, record.header.batch_id] = record",
+        "self._cache = {(record.header.owner_id, record.header.batch_id): record}",
+        "no-tls/record/accepted/several-of-one-owner",
+        "record-accept",
+    ),
     "the default quota is small": (
         "verifier.py",
         "self._quota = quota",
@@ -188,6 +195,13 @@ INTEGERS = {
         lifetime_in(10**9, 64),
         "*record/lifetime-wraps/int64-nanoseconds*",
         "record-lifetime",
+    ),
+    "a record's end is a signed number": (
+        "verifier.py",
+        "self._clock() < header.valid_to, ",
+        f"self._clock() < {signed('header.valid_to', 64)}, ",
+        "*record/accepted/dated-far-ahead",
+        "integers",
     ),
     "times are cut to 32 bits": (
         "verifier.py",

@@ -123,3 +123,21 @@ def _(duel: Duel) -> None:
     duel.under(Rule.VERIFY_ACCEPT)
     duel.sign_from(duel.batch(), Type.DUAL)
     duel.expect_accepted(Type.DUAL)
+
+
+@SCRIPTS.add("accepted/dated-far-ahead", Rule.INTEGERS, only=ONE_ROLE)
+def _(duel: Duel) -> None:
+    """In a narrower type each has expired, or ends before it begins."""
+    for end in (2**32, 2**63 // 10**9 + 1, 2**53 + 1, 2**63, 2**64 - 1):
+        duel.cache(duel.batch(valid_from=end - 1, valid_to=end))
+
+
+@SCRIPTS.add("accepted/several-of-one-owner", Rule.RECORD_ACCEPT, only=ONE_ROLE)
+def _(duel: Duel) -> None:
+    """A later record must not take the place of an earlier one, as of another replica."""
+    batches = [duel.batch(signer_id=bytes([it // 2]) * 8, epoch=it % 2) for it in range(6)]
+    for batch in batches:
+        duel.cache(batch)
+    for batch in batches:
+        duel.sign_from(batch, Type.HIT)
+        duel.expect_accepted(Type.HIT)
