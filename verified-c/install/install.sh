@@ -76,6 +76,9 @@ mkdir -p "$root/share/man/man1"
 sh "$here/manual.sh" "$out/bin/looma" >"$root/share/man/man1/looma.1"
 copy "$doc" LICENSE README.md
 copy "$doc/docs" docs/*.md
+# The pages that the manual links to beside the parts.
+grep -hoE '\]\([^):#]*/[^):#]*\.md' README.md docs/*.md | sed 's,^](\(\.\./\)*,,' | sort -u |
+  while read -r page; do copy "$doc/$(dirname "$page")" "$page"; done
 copy "$doc/docs/performance" docs/performance/*
 sed -i 's,](\.\./verified-c/examples,](../examples,; s,](\.\./verified-c/include/,](../../../../include/,' \
   "$doc"/docs/*.md

@@ -106,3 +106,9 @@ def test_the_pages_that_the_headers_name_are_installed(prefix):
     assert named
     for path in named:
         assert (prefix / "share/doc/looma" / path).is_file()
+
+
+def test_the_pages_that_the_installed_manual_links_to_are_installed(prefix):
+    for page in (prefix / "share/doc/looma" / it.relative_to(TOP) for it in PAGES):
+        for path in re.findall(r"\]\((?!https?:)([^)#]*\.md)", page.read_text()):
+            assert (page.parent / path).is_file(), f"{page.name}: {path}"
