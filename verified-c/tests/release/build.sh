@@ -19,7 +19,11 @@ share downloads
 ! cmp -s .tools/setup.requirements.txt "$folder/.tools/setup.requirements.txt" || share venv
 for pin in verified-c/deps/*.archive.toml; do
   name=$(basename "$pin" .archive.toml)
-  if cmp -s "$pin" "$folder/$pin" && test -d "$folder/../$name"; then share "$name"; fi
+  test -f "$folder/$pin" && test -d "$folder/../$name" || continue
+  if test "$(grep -v '^#' "$pin")" = "$(grep -v '^#' "$folder/$pin")"; then
+    cp "$pin" "$folder/$pin" # A build is known by its pin's hash, which covers the comments.
+    share "$name"
+  fi
 done
 
 unset MAKEFLAGS MAKELEVEL VARIANT WERROR
