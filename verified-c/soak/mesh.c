@@ -21,7 +21,7 @@ typedef struct replica {
 static struct {
   pki_credential ca;
   const char *keydist;
-  uint64_t services, replicas, peers, lifetime, clock_skew, window_ms;
+  uint64_t services, replicas, peers, lifetime, clock_skew, window_ms, bytes_per_signature;
   uint64_t calls_per_hour, start_seconds, warm_up_seconds, seconds;
   replica *all;
 } mesh;
@@ -105,6 +105,8 @@ static void start_replica(replica *self, looma_identity *identity) {
   must_be_ok(looma_signer_set(self->party.signer, LOOMA_SIGNER_CLOCK_SKEW, mesh.clock_skew));
   must_be_ok(looma_endpoint_new(&self->endpoint, self->party.signer, self->party.verifier));
   must_be_ok(looma_endpoint_set(self->endpoint, LOOMA_ENDPOINT_WINDOW_MS, mesh.window_ms));
+  must_be_ok(looma_endpoint_set(self->endpoint, LOOMA_ENDPOINT_BYTES_PER_SIGNATURE,
+                                mesh.bytes_per_signature));
   must_be_ok(looma_endpoint_set(self->endpoint, LOOMA_ENDPOINT_TIMEOUT_MS, 120000));
   must_be_ok(looma_endpoint_add_keydist(self->endpoint, mesh.keydist));
   must_be_ok(looma_endpoint_start(self->endpoint));
@@ -202,9 +204,10 @@ static void run_mesh(void) {
   const totals before = add_up();
   totals sum = {0}, last = before;
   uint64_t calls = 0, late_calls = 0, late_hits = 0, samples = 0;
-  double due = start;
+  double due = start, lag = 0;
   while (due < end) {
     sleep_until(due);
+    lag = fmax(lag, now_seconds() - due);
     unsigned hits = call_at_random();
     calls++;
     late_calls += due >= late;
@@ -221,11 +224,11 @@ static void run_mesh(void) {
        "connections to KeyDist were replaced, so their bytes were not all counted");
   must(samples > 0, "the run was too short to measure");
   printf("{\"handshakes\": %" PRIu64 ", \"seconds\": %.1f, \"signer\": %.0f, \"verifier\": %.0f, "
-         "\"delivered\": %.0f, \"hits\": %.3f, \"resident\": %.0f}\n",
+         "\"delivered\": %.0f, \"hits\": %.3f, \"resident\": %.0f, \"lag\": %.1f}\n",
          calls, now_seconds() - start, (double)sum.signers / (double)samples / count,
          (double)sum.verifiers / (double)samples / count,
          ((double)last.received - (double)before.received) / count,
-         (double)late_hits / (double)(2 * late_calls), (double)resident_bytes() / count);
+         (double)late_hits / (double)(2 * late_calls), (double)resident_bytes() / count, lag);
 }
 
 static int mesh_main(int argc, char **argv) {
@@ -242,6 +245,8 @@ static int mesh_main(int argc, char **argv) {
       {"lifetime", "SECONDS", "of a batch", .number = &mesh.lifetime, .max = 86400},
       {"clock-skew", "SECONDS", "of a signer", .number = &mesh.clock_skew, .max = 3600},
       {"window", "MS", "of an endpoint", .number = &mesh.window_ms, .max = 3600000},
+      {"worth", "BYTES", "of records, for a signature", .number = &mesh.bytes_per_signature,
+       .max = UINT32_MAX},
       {"start", "SECONDS", "over which they start", .number = &mesh.start_seconds, .max = 86400},
       {"warm-up", "SECONDS", "in which they only sign", .number = &mesh.warm_up_seconds,
        .max = 86400},

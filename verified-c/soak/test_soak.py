@@ -4,12 +4,17 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 from looma_soak.logs import KINDS, Entry, Fault, summarize
+from looma_soak.model import Mesh, cost
+from looma_soak.processes import Site
+from looma_soak.sizing import run_mesh
 from looma_soak.targets import MIB, memory_is_flat
 
 SECOND = 10**9
+PROGRAMS = Path(os.environ.get("LOOMA_BUILD", "build")) / "bin"
 
 
 def entry(second, key, *, server=0, completed=True, accepted="hit", sent="hit"):
@@ -69,10 +74,20 @@ def test_growing_heap_is_not_flat():
     assert not memory_is_flat({"server": {**peak, "heap_late": 3 * MIB}})
 
 
+def test_mesh_of_100_000_replicas_costs_a_tenth_of_the_first_releases(tmp_path):
+    """Which needed 3.8 TB in signers, 2.9 TB in verifiers and 3.1 GB/s from KeyDist when idle."""
+    with ExitStack() as stack:
+        sizes = run_mesh(Site(PROGRAMS, tmp_path / "mesh", stack))[0]
+    for rate in (0.01, 0.1, 1, 3, 10):
+        each = cost(Mesh(replicas=20, peers=20, rate=rate), sizes, uptime=86400)
+        assert 100_000 * each.signer <= 3.8e12 / 10
+        assert 100_000 * each.verifier <= 2.9e12 / 10
+        assert 100_000 * each.delivered <= 3.1e9 / 10
+
+
 def test_short_soak_has_no_failure_and_does_not_pass_for_a_full_one(tmp_path):
-    programs = Path(os.environ.get("LOOMA_BUILD", "build")) / "bin"
     sizes = ["--handshakes", "4000", "--rate", "800", "--peers", "300"]
-    run = subprocess.run([sys.executable, "-m", "looma_soak", programs, tmp_path, *sizes])
+    run = subprocess.run([sys.executable, "-m", "looma_soak", PROGRAMS, tmp_path, *sizes])
     result = json.loads((tmp_path / "soak.json").read_text())
     assert (run.returncode, result["targets"]["at least 200,000 handshakes"]) == (1, False)
     assert (result["failed"], result["keys_reused"]) == (0, 0)

@@ -74,10 +74,12 @@ def check(site: Site, services: int, mesh: Mesh, speed: int) -> bool:
         *("--replicas", mesh.replicas, "--peers", mesh.peers, "--calls", round(mesh.rate * 1800)),
         *("--lifetime", mesh.lifetime, "--clock-skew", mesh.clock_skew),
         *("--window", round(mesh.window * 1000), "--start", math.ceil(batch.interval)),
+        *("--worth", mesh.bytes_per_signature),
         *("--warm-up", round(batch.valid), "--seconds", round(3 * (batch.valid + mesh.clock_skew))),
     )
     model = cost(mesh, sizes, measured["seconds"], since=0.75 * measured["seconds"])
     print(f"{services * mesh.replicas:,} replicas, {measured['handshakes']:,} handshakes")
+    print(f"they ran up to {measured['lag']} s late in {measured['seconds']} s")
     pairs = {
         "signer": (model.signer, measured["signer"]),
         "verifier": (model.verifier, measured["verifier"]),
@@ -98,13 +100,14 @@ def main() -> int:
     parser.add_argument("--replicas", type=int, default=20, help="of each service")
     parser.add_argument("--peers", type=int, default=20, help="services that each talks to")
     parser.add_argument("--rate", type=float, nargs="+", default=[0.01, 0.1, 1, 10])
+    parser.add_argument("--worth", type=int, default=8192, help="bytes of records a signature")
     parser.add_argument("--uptime", type=float, default=24, help="of a replica, in hours")
     parser.add_argument("--run", type=int, metavar="SPEED", help="run it, this much faster")
     options = parser.parse_args()
     if min(options.services, options.replicas, options.peers, options.uptime, *options.rate) <= 0:
         parser.error("counts and rates must be above 0")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    mesh = Mesh(options.replicas, options.peers, options.rate[0])
+    mesh = Mesh(options.replicas, options.peers, options.rate[0], bytes_per_signature=options.worth)
     shutil.rmtree(options.work, ignore_errors=True)
     try:
         with ExitStack() as stack:
