@@ -1,6 +1,7 @@
 /* Loads a running KeyDist, as the owner of client.key in the current folder. It prints one figure
  * on each line. server_bench/keydist.py starts the servers, and reports. */
 #include <openssl/rand.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +10,7 @@
 #include "../measure.h"
 #include "keydist/client/client.h"
 
-enum { PATIENCE_MS = 120000, CONNECTIONS = 8, HEIGHT = 6, TIMED_UPLOADS = 300 };
+enum { PATIENCE_MS = 120000, CONNECTIONS = 64, TURNS = 4, HEIGHT = 5, TIMED_UPLOADS = 300 };
 
 static looma_identity *identity;
 static channel_context context;
@@ -136,12 +137,40 @@ static double cpu_us(clockid_t clock) {
   return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
 }
 
-/* Requests a second, and the server's CPU time for each. Without `updates` they are fetches, each
- * of which is given the last record. */
-static void measure_rate(keydist_client *clients, clockid_t server, CBB *updates, size_t count) {
-  double start = wall_us(), cpu_start = cpu_us(server);
+/* A server under load, and the microseconds that have passed on each of four clocks. */
+enum { WALL, SERVER, KEEPER, LOAD, CLOCKS };
+typedef struct {
+  pid_t process;
+  const char *keeper; /* the file of its keeper thread's run time */
+  keydist_client *clients;
+  double spent[CLOCKS];
+} loaded;
+
+static void add_clocks(loaded *self, double sign) {
+  clockid_t server = 0;
+  char nanoseconds[32];
+  FILE *file = fopen(self->keeper, "re");
+  require(file != NULL && fgets(nanoseconds, sizeof nanoseconds, file) != NULL &&
+              fclose(file) == 0 && clock_getcpuclockid(self->process, &server) == 0,
+          "KeyDist is running");
+  self->spent[WALL] += sign * wall_us();
+  self->spent[SERVER] += sign * cpu_us(server);
+  self->spent[KEEPER] += sign * strtod(nanoseconds, NULL) / 1e3;
+  self->spent[LOAD] += sign * cpu_us(CLOCK_PROCESS_CPUTIME_ID);
+}
+
+/* On the server's own cores, so that none has help from another. Without `updates` the requests
+ * are fetches, each of which is given the last record. */
+static void load_for_a_turn(loaded *self, CBB *updates, size_t count) {
+  cpu_set_t cores;
+  require(sched_getaffinity(self->process, sizeof cores, &cores) == 0 &&
+              sched_setaffinity(0, sizeof cores, &cores) == 0,
+          "the load can join the server's cores");
+  send_fetch(self->clients, (uint8_t[TOPIC_BYTES]){0}, 0, 0);
+  read_delivery(self->clients);
+  add_clocks(self, -1);
   for (size_t i = 0; i < count + CONNECTIONS; i++) {
-    keydist_client *client = &clients[i % CONNECTIONS];
+    keydist_client *client = &self->clients[i % CONNECTIONS];
     if (i >= CONNECTIONS) {
       require(updates != NULL ? reply_has(client, "stored") : read_delivery(client) == 1,
               "one record is stored or delivered");
@@ -152,18 +181,31 @@ static void measure_rate(keydist_client *clients, clockid_t server, CBB *updates
       send_fetch(client, looma_identity_owner_id(identity), cursor - 1, 0);
     }
   }
-  printf("%f\n%f\n", (double)count * 1e6 / (wall_us() - start),
-         (cpu_us(server) - cpu_start) / (double)count);
+  add_clocks(self, 1);
 }
 
-static void measure_rates(const char *address, pid_t process, size_t count) {
-  clockid_t server;
-  require(clock_getcpuclockid(process, &server) == 0, "KeyDist is running");
-  keydist_client *clients = connect_to(address, CONNECTIONS);
-  measure_rate(clients, server, make_updates(count), count);
-  send_fetch(clients, (uint8_t[TOPIC_BYTES]){0}, 0, 0);
-  read_delivery(clients);
-  measure_rate(clients, server, NULL, 10 * count);
+/* Two servers take turns. For uploads and then deliveries, and each server: the clocks' time for
+ * one request. */
+static void measure_rates(char **arguments, size_t count) {
+  size_t uploads = (count + TURNS - 1) / TURNS;
+  CBB *updates = make_updates(uploads * TURNS);
+  loaded servers[2];
+  for (size_t i = 0; i < 2; i++, arguments += 3) {
+    servers[i] = (loaded){.clients = connect_to(arguments[0], CONNECTIONS),
+                          .process = (pid_t)strtol(arguments[1], NULL, 10),
+                          .keeper = arguments[2]};
+  }
+  for (int fetching = 0; fetching < 2; fetching++) {
+    size_t each = fetching ? 10 * uploads : uploads;
+    for (size_t turn = 0; turn < 2 * (size_t)TURNS; turn++) {
+      load_for_a_turn(&servers[turn % 2], fetching ? NULL : updates + turn / 2 * uploads, each);
+    }
+    for (size_t i = 0; i < 2 * (size_t)CLOCKS; i++) {
+      double *spent = &servers[i / CLOCKS].spent[i % CLOCKS];
+      printf("%f\n", *spent / (double)(each * TURNS));
+      *spent = 0;
+    }
+  }
 }
 
 /* The seconds that it takes to fetch all the records of a name. */
@@ -182,17 +224,18 @@ static void measure_catching_up(const char *address, const char *name, size_t co
 }
 
 int main(int argc, char **argv) {
-  require(argc == 5, "usage: keydist-load waiters ADDRESS ADDRESS N | rates ADDRESS PID N | "
-                     "catch-up ADDRESS NAME N");
+  require(argc > 1 && argc == (strcmp(argv[1], "rates") == 0 ? 9 : 5),
+          "usage: keydist-load waiters ADDRESS ADDRESS N | catch-up ADDRESS NAME N | "
+          "rates ADDRESS PID SCHEDSTAT ADDRESS PID SCHEDSTAT N");
   looma_trust *trust = NULL;
   require_ok(looma_identity_load(&identity, "client.key", "client.crt"));
   require_ok(looma_trust_load(&trust, "ca.crt"));
   require_ok(channel_context_init(&context, identity, trust));
-  size_t count = strtoul(argv[4], NULL, 10);
+  size_t count = strtoul(argv[argc == 9 ? 8 : 4], NULL, 10);
   if (strcmp(argv[1], "waiters") == 0) {
     measure_waiters(argv[2], argv[3], count);
   } else if (strcmp(argv[1], "rates") == 0) {
-    measure_rates(argv[2], (pid_t)strtol(argv[3], NULL, 10), count);
+    measure_rates(argv + 2, count);
   } else {
     measure_catching_up(argv[2], argv[3], count);
   }

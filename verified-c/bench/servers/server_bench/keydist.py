@@ -8,6 +8,8 @@ import statistics
 import struct
 import time
 from contextlib import AbstractContextManager, ExitStack, closing, suppress
+from itertools import product
+from pathlib import Path
 
 from .site import PATIENCE, Server, Site, address_of, row, running, table, verdict
 
@@ -112,13 +114,26 @@ def health(site: Site) -> None:
     verdict("`/health` while the store hangs", f"at most {longest:.3f} s", "1 s", longest < 1)
 
 
+def for_the_load(server: Server) -> tuple[object, ...]:
+    tasks = Path(f"/proc/{server.pid}/task").iterdir()
+    keeper = next(task for task in tasks if "keeper" in (task / "comm").read_text())
+    return server.address, server.pid, keeper / "schedstat"
+
+
+def rates(site: Site) -> None:
+    """The keeper is one thread, so its share of the CPU time limits what more cores can give."""
+    title = "KeyDist on SQLite, with records of 32 keys. The load runs on the same cores"
+    table(
+        title, "", "cores", "a second", "µs of KeyDist's CPU", "of them its keeper's", "the load's"
+    )
+    with keydist(site, "one.db", 1) as one, keydist(site, "two.db", 2) as two:
+        times = load(site, "rates", *for_the_load(one), *for_the_load(two), site.scaled(3000))
+    for i, (what, cores) in enumerate(product(("uploads", "deliveries"), "12")):
+        wall, *cpu = times[4 * i : 4 * i + 4]
+        row(what, cores, f"{1e6 / wall:,.0f}", *(f"{spent:.0f}" for spent in cpu))
+
+
 def report(site: Site) -> None:
     table("KeyDist", "", "measured", "at most", "")
-    for measure in (waiters, catching_up, strangers, health):
+    for measure in (waiters, catching_up, strangers, health, rates):
         measure(site)
-    title = "KeyDist on SQLite, with records of 64 keys; the load comes from this machine too"
-    table(title, "cores", "uploads a second", "CPU for each", "deliveries a second", "CPU for each")
-    for cores in (1, 2):
-        with keydist(site, f"cores-{cores}.db", cores) as server:
-            figures = load(site, "rates", server.address, server.pid, site.scaled(3000))
-        row(str(cores), *(f"{x:,.0f}{' µs' if i % 2 else ''}" for i, x in enumerate(figures)))
