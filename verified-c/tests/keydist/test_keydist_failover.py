@@ -128,6 +128,9 @@ def test_tls_to_the_store_checks_both_sides(start_on, tmp_path, cleanup, alice, 
     server = Valkey(tmp_path, cleanup, "--tls-port", port, *tls, program=(program,))
     url, own = f"valkeys://127.0.0.1:{port}", ("--store-cert", ours[0], "--store-key", ours[1])
 
+    # As an editor on Windows saves them.
+    for path in (ca, *ours):
+        path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
     client = start_on(url, "--store-ca", ca, *own).connect(alice)
     record = client.store(alice.record(12))
     assert client.fetch([alice.id]).records == (record,)
@@ -140,6 +143,7 @@ def test_tls_to_the_store_checks_both_sides(start_on, tmp_path, cleanup, alice, 
         (url, own, "needs --store-ca"),
         (url, ("--store-ca", ca_key), "check --store-ca"),
         (url, ("--store-ca", ca, "--store-cert", ca, "--store-key", ca), "check --store-key"),
+        (url, ("--store-ca", ca, "--store-cert", ca, *own[2:]), "not start with the certificate"),
         (server.url, ("--store-ca", ca), "need a store with TLS"),
     ):
         assert cause in start_on(store, *options).refusal()

@@ -3,6 +3,9 @@
 import contextlib
 import os
 import select
+import signal
+import time
+from collections import Counter
 
 import pytest
 from daemon_rig import eventually
@@ -34,6 +37,8 @@ def test_owner_over_its_share_costs_others_nothing(start, option, alice, bob):
     client.store(alice.record())
     status, text = client.upload(alice.record())
     assert (status, option in text) == (429, True)
+    assert keydist.metric(f'limit_reached_total{{limit="{option}"}}') == 1
+    assert keydist.metric("over_limit_total") == 1
     keydist.connect(bob).store(bob.record())
 
 
@@ -41,6 +46,26 @@ def test_owner_at_its_limit_can_still_supersede(start, alice):
     client = start("--owner-records", 8).connect(alice)
     for epoch in range(10):
         client.store(alice.record(signer_id=b"replica1", epoch=epoch))
+
+
+def test_uploads_that_come_together_are_answered_as_if_in_turn(start, alice):
+    keydist = start("--owner-records", 9, "--threads", 1)
+    clients = [keydist.connect(alice) for _ in range(10)]
+    assert all(client.fetch([]).records == () for client in clients)
+
+    def upload_together(records):
+        keydist.process.send_signal(signal.SIGSTOP)
+        for client, record in zip(clients, records, strict=True):
+            client.send("/v1/key-update", bytes(2) + record)
+        time.sleep(0.1)  # The answers are the same for any that come later.
+        keydist.process.send_signal(signal.SIGCONT)
+        return Counter(client.read()[1].split()[0] for client in clients)
+
+    twice = [record for record in (alice.record() for _ in range(5)) for _ in range(2)]
+    assert upload_together(twice) == {b"stored": 5, b"known": 5}
+    assert set(clients[0].fetch([alice.id]).records) == set(twice)
+    assert upload_together([alice.record() for _ in clients]) == {b"stored": 4, b"KeyDist": 6}
+    assert len(clients[0].fetch([alice.id]).records) == 9
 
 
 def test_whole_store_has_a_limit(start, alice, bob):
@@ -83,6 +108,8 @@ def test_owner_has_a_limit_of_connections(start, alice, bob):
     first = keydist.connect(alice)
     first.fetch([])
     assert keydist.connect(alice).is_hung_up_on()
+    assert keydist.metric('limit_reached_total{limit="--owner-connections"}') == 1
+    eventually(lambda: keydist.logged(f"owner {alice.id[:4].hex()}... has too many connections"))
     assert keydist.connect(bob).request("/health")[0] == 200
     first.close()
     eventually(lambda: keydist.metric("connections") == 1)

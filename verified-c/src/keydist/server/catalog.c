@@ -9,7 +9,6 @@
 enum {
   BUCKET_BITS = 18,
   LOADED_MAX_BYTES = 64 << 20,
-  PURGE_AT_ONCE = 64,
   /* Another process, whose clock is ahead, may remove a record this long before it expires. */
   CLOCK_SKEW_SECONDS = 5
 };
@@ -200,14 +199,18 @@ void catalog_remove_expired(catalog *self) {
 }
 
 bool catalog_purge(catalog *self) {
+  uint64_t positions[STORE_AT_ONCE];
+  size_t count = 0;
   catalog_entry *entry = TAILQ_FIRST(&self->removed);
-  for (int i = 0; entry != NULL && i < PURGE_AT_ONCE; i++) {
-    if (!store_remove(self->store, entry->item.position)) {
-      return false;
-    }
-    catalog_entry *next = TAILQ_NEXT(entry, in_order);
-    free_removed(self, entry);
-    entry = next;
+  for (; entry != NULL && count < STORE_AT_ONCE; entry = TAILQ_NEXT(entry, in_order)) {
+    positions[count++] = entry->item.position;
+  }
+  if (count > 0 && !store_remove(self->store, positions, count)) {
+    return false;
+  }
+  for (catalog_entry *next, *gone = TAILQ_FIRST(&self->removed); gone != entry; gone = next) {
+    next = TAILQ_NEXT(gone, in_order);
+    free_removed(self, gone);
   }
   return true;
 }

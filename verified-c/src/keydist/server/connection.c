@@ -119,7 +119,11 @@ static progress admit(connection *client, const looma_peer *peer) {
   client->owner = owners_connect(&service->owners, looma_peer_owner_id(peer),
                                  service->options.owner_connections);
   if (client->owner == NULL) {
-    service->counters.over_limit++;
+    service->counters.over_limit[LIMIT_OWNER_CONNECTIONS]++;
+    looma_set_error("owner " LOOMA_ID_FORMAT " has too many connections, so some of its replicas "
+                    "get no records; raise --owner-connections",
+                    LOOMA_ID_ARGUMENTS(looma_peer_owner_id(peer)));
+    log_refusal(looma_error(), true);
     return OVER;
   }
   allow(client, service->options.idle_timeout);

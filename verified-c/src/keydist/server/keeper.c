@@ -110,6 +110,8 @@ static void run_round(keeper *self, struct jobs *due) {
     (work->record.length > 0 ? update_run : fetch_run)(self, work);
   }
   hand_back(self);
+  update_flush(self);
+  hand_back(self);
   /* Removing may be what a full store needs, so it is tried then too, but only once a second. */
   if (self->readable && (ticked || self->trouble.text[0] == '\0') &&
       !catalog_purge(&self->catalog)) {
@@ -190,6 +192,9 @@ bool keeper_start(keeper *self, const keydist_options *options, keydist_counters
   }
   probe(self);
   self->running = pthread_create(&self->thread, NULL, keep, self) == 0;
+  if (self->running) {
+    pthread_setname_np(self->thread, "looma-keeper");
+  }
   return self->running || store_fail("cannot start a thread");
 }
 

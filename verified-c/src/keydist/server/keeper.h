@@ -7,10 +7,23 @@
 #include "serve/http.h"
 #include "serve/loop.h"
 
+/* Each has an option, which keydist_limit_options names. */
+typedef enum keydist_limit {
+  LIMIT_OWNER_RECORDS,
+  LIMIT_OWNER_BYTES,
+  LIMIT_MAX_BYTES,
+  LIMIT_OWNER_UPLOADS,
+  LIMIT_OWNER_FETCHES,
+  LIMIT_OWNER_CONNECTIONS,
+  LIMITS
+} keydist_limit;
+
+extern const char *const keydist_limit_options[LIMITS];
+
 typedef struct keydist_counters {
   _Atomic uint64_t uploads_stored, uploads_known, uploads_refused;
   _Atomic uint64_t fetches, records_delivered;
-  _Atomic uint64_t over_limit, handshakes_failed, timeouts, store_failures, revoked;
+  _Atomic uint64_t over_limit[LIMITS], handshakes_failed, timeouts, store_failures, revoked;
 } keydist_counters;
 
 /* An upload that has passed its checks, or a fetch. It is the keeper's until `done` runs. */
@@ -54,8 +67,11 @@ typedef struct keeper {
 
   struct jobs waiting, woken, answered;
   _Atomic uint64_t waiting_count;
+  /* Uploads that came together share one call to the store. */
+  job *pending[STORE_AT_ONCE];
+  size_t pending_count, pending_bytes;
   bool readable;
-  size_t refused_bytes; /* the size of the last record that the store failed to take */
+  size_t refused_bytes; /* the size of the last records that the store failed to take */
   int64_t next_probe;
 } keeper;
 
@@ -80,7 +96,9 @@ void keeper_answer(keeper *self, job *work, int status, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
 void keeper_answer_failure(keeper *self, job *work);
 
+/* It may leave the upload `pending`, until update_flush. */
 void update_run(keeper *self, job *work);
+void update_flush(keeper *self);
 void fetch_run(keeper *self, job *work);
 /* Moves to `woken` the waiting fetches that an entry is for; all of them for NULL. */
 void fetch_wake(catalog *listings, const catalog_entry *entry);

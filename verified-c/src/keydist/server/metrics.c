@@ -1,7 +1,13 @@
 /* Health and metrics, from what is in memory. */
+#include <inttypes.h>
 #include <time.h>
 
 #include "keydist/server/service.h"
+
+const char *const keydist_limit_options[LIMITS] = {
+    [LIMIT_OWNER_RECORDS] = "--owner-records", [LIMIT_OWNER_BYTES] = "--owner-bytes",
+    [LIMIT_MAX_BYTES] = "--max-bytes",         [LIMIT_OWNER_UPLOADS] = "--owner-uploads",
+    [LIMIT_OWNER_FETCHES] = "--owner-fetches", [LIMIT_OWNER_CONNECTIONS] = "--owner-connections"};
 
 bool keydist_is_healthy(void *context) {
   keydist *service = context;
@@ -15,11 +21,25 @@ static uint64_t count(const keydist *service, looma_credentials_counter counter)
   return files != NULL ? looma_credentials_count(files, counter) : 0;
 }
 
+/* Gives their sum. */
+static uint64_t write_limits(keydist *service, struct evbuffer *out) {
+  metric_describe(out, "looma_keydist_", "limit_reached_total", "Refusals, by the limit reached");
+  uint64_t sum = 0;
+  for (size_t i = 0; i <= LIMITS; i++) {
+    uint64_t value = i < LIMITS ? service->counters.over_limit[i] : gate_evictions(service->gate);
+    evbuffer_add_printf(out, "looma_keydist_limit_reached_total{limit=\"%s\"} %" PRIu64 "\n",
+                        i < LIMITS ? keydist_limit_options[i] : "unfinished-handshakes", value);
+    sum += value;
+  }
+  return sum;
+}
+
 void keydist_write_metrics(void *context, struct evbuffer *out) {
   keydist *service = context;
   int64_t left = service->not_after - time(NULL);
   const keydist_counters *counters = &service->counters;
   const catalog *listings = &service->keeper.catalog;
+  uint64_t over_limit = write_limits(service, out);
 
   const struct {
     const char *name, *help;
@@ -36,8 +56,7 @@ void keydist_write_metrics(void *context, struct evbuffer *out) {
       {"fetches_total", "Fetches served", counters->fetches},
       {"records_delivered_total", "Records sent to verifiers", counters->records_delivered},
       {"records_reclaimed_total", "Records removed", listings->reclaimed},
-      {"over_limit_total", "Requests and connections over a limit",
-       counters->over_limit + gate_evictions(service->gate)},
+      {"over_limit_total", "Requests and connections over a limit", over_limit},
       {"handshakes_failed_total", "Failed TLS handshakes", counters->handshakes_failed},
       {"timeouts_total", "Connections closed for being slow or idle", counters->timeouts},
       {"store_failures_total", "Requests that the store failed", counters->store_failures},

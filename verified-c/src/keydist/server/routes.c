@@ -10,10 +10,11 @@ static bool refuse_rate(keydist *service, exchange *current, http_response *resp
   if (owners_pay(&service->owners, current->client->owner, rate, per_minute)) {
     return false;
   }
-  service->counters.over_limit++;
+  keydist_limit limit = rate == RATE_UPLOADS ? LIMIT_OWNER_UPLOADS : LIMIT_OWNER_FETCHES;
+  service->counters.over_limit[limit]++;
   http_respond(response, STATUS_OVER_LIMIT,
                "the owner is over its %" PRIu64 " requests a minute; slow down, or raise %s",
-               per_minute, rate == RATE_UPLOADS ? "--owner-uploads" : "--owner-fetches");
+               per_minute, keydist_limit_options[limit]);
   return true;
 }
 

@@ -34,8 +34,8 @@ static bool end(store *self, bool ok) {
   return ok;
 }
 
-bool store_append(store *self, looma_span listing, looma_span record) {
-  return end(self, begin(self)->append(self, listing, record));
+bool store_append(store *self, const store_addition *additions, size_t count) {
+  return end(self, begin(self)->append(self, additions, count));
 }
 
 bool store_list(store *self, uint64_t after, store_page *page) {
@@ -46,8 +46,8 @@ bool store_load(store *self, uint64_t position, store_item *record) {
   return end(self, begin(self)->load(self, position, record));
 }
 
-bool store_remove(store *self, uint64_t position) {
-  return end(self, begin(self)->remove(self, position));
+bool store_remove(store *self, const uint64_t *positions, size_t count) {
+  return end(self, begin(self)->remove(self, positions, count));
 }
 
 bool store_probe(store *self, size_t bytes) {

@@ -9,7 +9,7 @@
 #include "keydist/server/keydist.h"
 #include "keydist/wire/messages.h"
 
-enum { STORE_FORMAT = 1, STORE_PAGE_ITEMS = 256 };
+enum { STORE_FORMAT = 1, STORE_PAGE_ITEMS = 256, STORE_AT_ONCE = 64 };
 
 /* The caller frees the bytes. */
 typedef struct store_item {
@@ -17,6 +17,10 @@ typedef struct store_item {
   uint8_t *bytes;
   size_t length;
 } store_item;
+
+typedef struct store_addition {
+  looma_span listing, record;
+} store_addition;
 
 typedef struct store_page {
   uint8_t store_id[STORE_ID_BYTES]; /* random; a new one means that records may be gone */
@@ -34,12 +38,14 @@ store *store_open(const keydist_options *options);
 void store_close(store *self);
 
 /* These block. One that fails returns false and sets looma_error(). */
-bool store_append(store *self, looma_span listing, looma_span record);
+
+/* Appending or removing takes 1 to STORE_AT_ONCE. After a failure, some may be done. */
+bool store_append(store *self, const store_addition *additions, size_t count);
 /* Adds to a page that starts empty. */
 bool store_list(store *self, uint64_t after, store_page *page);
 /* Leaves record->bytes NULL if the record is gone. */
 bool store_load(store *self, uint64_t position, store_item *record);
-bool store_remove(store *self, uint64_t position);
+bool store_remove(store *self, const uint64_t *positions, size_t count);
 /* Writes something of at least that size, and leaves the log as it is. */
 bool store_probe(store *self, size_t bytes);
 /* Replaces the store_id, unless another process has done so already. */
@@ -48,10 +54,10 @@ bool store_renew(store *self, const uint8_t old_id[STORE_ID_BYTES]);
 /* ---- For the back ends ---- */
 
 typedef struct store_methods {
-  bool (*append)(store *self, looma_span listing, looma_span record);
+  bool (*append)(store *self, const store_addition *additions, size_t count);
   bool (*list)(store *self, uint64_t after, store_page *page);
   bool (*load)(store *self, uint64_t position, store_item *record);
-  bool (*remove)(store *self, uint64_t position);
+  bool (*remove)(store *self, const uint64_t *positions, size_t count);
   bool (*probe)(store *self, size_t bytes);
   bool (*renew)(store *self, const uint8_t old_id[STORE_ID_BYTES]);
   void (*close)(store *self);

@@ -19,7 +19,7 @@ static const char schema[] = "BEGIN IMMEDIATE;"
                              "PRAGMA user_version = 1;"
                              "COMMIT";
 
-enum { APPEND, LIST, LOAD, REMOVE, PROBE, RENEW, READ_ID, STATEMENTS };
+enum { APPEND, LIST, LOAD, REMOVE, PROBE, RENEW, READ_ID, BEGIN, COMMIT, STATEMENTS };
 static const char *const statement_texts[STATEMENTS] = {
     [APPEND] = ("INSERT INTO log VALUES ("
                 "  max(?1, coalesce((SELECT seq FROM sqlite_sequence), 0) + 1), ?2, ?3)"),
@@ -28,7 +28,9 @@ static const char *const statement_texts[STATEMENTS] = {
     [REMOVE] = "DELETE FROM log WHERE position = ?1",
     [PROBE] = "REPLACE INTO probe (rowid, bytes) VALUES (1, randomblob(?1 + 8))",
     [RENEW] = "UPDATE store SET id = randomblob(8) WHERE id = ?2",
-    [READ_ID] = "SELECT ?1, id FROM store"};
+    [READ_ID] = "SELECT ?1, id FROM store",
+    [BEGIN] = "BEGIN IMMEDIATE",
+    [COMMIT] = "COMMIT"};
 
 typedef struct sqlite_store {
   store base;
@@ -48,7 +50,9 @@ static bool fail(sqlite_store *self) {
 static bool run(sqlite_store *self, int which, uint64_t position, store_item *rows, size_t capacity,
                 size_t *count) {
   sqlite3_stmt *statement = self->statements[which];
-  sqlite3_bind_int64(statement, 1, (sqlite3_int64)position);
+  if (sqlite3_bind_parameter_count(statement) > 0) {
+    sqlite3_bind_int64(statement, 1, (sqlite3_int64)position);
+  }
   bool ok = true;
   int result = SQLITE_DONE;
   while (ok && (result = sqlite3_step(statement)) == SQLITE_ROW && *count < capacity) {
@@ -63,11 +67,28 @@ static bool run(sqlite_store *self, int which, uint64_t position, store_item *ro
   return ok;
 }
 
-static bool append(store *base, looma_span listing, looma_span record) {
+static bool perform(sqlite_store *self, int which, uint64_t position) {
+  return run(self, which, position, NULL, 0, &(size_t){0});
+}
+
+static bool end_transaction(sqlite_store *self, bool ok) {
+  ok = ok && perform(self, COMMIT, 0);
+  if (!sqlite3_get_autocommit(self->db)) {
+    sqlite3_exec(self->db, "ROLLBACK", NULL, NULL, NULL);
+  }
+  return ok;
+}
+
+static bool append(store *base, const store_addition *additions, size_t count) {
   sqlite_store *self = (sqlite_store *)base;
-  sqlite3_bind_blob(self->statements[APPEND], 2, listing.data, (int)listing.length, SQLITE_STATIC);
-  sqlite3_bind_blob(self->statements[APPEND], 3, record.data, (int)record.length, SQLITE_STATIC);
-  return run(self, APPEND, store_position_floor(), NULL, 0, &(size_t){0});
+  sqlite3_stmt *insert = self->statements[APPEND];
+  bool ok = perform(self, BEGIN, 0);
+  for (const store_addition *each = additions; ok && each < additions + count; each++) {
+    sqlite3_bind_blob(insert, 2, each->listing.data, (int)each->listing.length, SQLITE_STATIC);
+    sqlite3_bind_blob(insert, 3, each->record.data, (int)each->record.length, SQLITE_STATIC);
+    ok = perform(self, APPEND, store_position_floor());
+  }
+  return end_transaction(self, ok);
 }
 
 static bool read_id(sqlite_store *self, uint8_t id[STORE_ID_BYTES]) {
@@ -92,8 +113,13 @@ static bool load(store *base, uint64_t position, store_item *record) {
   return run((sqlite_store *)base, LOAD, position, record, 1, &(size_t){0});
 }
 
-static bool remove_position(store *base, uint64_t position) {
-  return run((sqlite_store *)base, REMOVE, position, NULL, 0, &(size_t){0});
+static bool remove_all(store *base, const uint64_t *positions, size_t count) {
+  sqlite_store *self = (sqlite_store *)base;
+  bool ok = perform(self, BEGIN, 0);
+  for (size_t i = 0; ok && i < count; i++) {
+    ok = perform(self, REMOVE, positions[i]);
+  }
+  return end_transaction(self, ok);
 }
 
 /* On a full disk, small writes go on succeeding for a while, in space that SQLite has already. */
@@ -110,13 +136,13 @@ static bool probe(store *base, size_t bytes) {
     /* After this the write-ahead log starts again, and need not grow. */
     sqlite3_wal_checkpoint(self->db, NULL);
   }
-  return has_room(self) && run(self, PROBE, bytes, NULL, 0, &(size_t){0});
+  return has_room(self) && perform(self, PROBE, bytes);
 }
 
 static bool renew(store *base, const uint8_t old_id[STORE_ID_BYTES]) {
   sqlite_store *self = (sqlite_store *)base;
   sqlite3_bind_blob(self->statements[RENEW], 2, old_id, STORE_ID_BYTES, SQLITE_STATIC);
-  return run(self, RENEW, 0, NULL, 0, &(size_t){0});
+  return perform(self, RENEW, 0);
 }
 
 static void close_store(store *base) {
@@ -187,8 +213,7 @@ static bool set_up(sqlite_store *self) {
 }
 
 store *store_open_sqlite(const keydist_options *options, bool *ok) {
-  static const store_methods methods = {append, list,  load,       remove_position,
-                                        probe,  renew, close_store};
+  static const store_methods methods = {append, list, load, remove_all, probe, renew, close_store};
   sqlite_store *self = malloc(sizeof *self);
   if (self == NULL) {
     return NULL;

@@ -1,6 +1,7 @@
 /* The log as keys of Valkey or Redis. */
 #include <inttypes.h>
 #include <openssl/rand.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,19 +22,27 @@ enum { POSITION_DIGITS = 16 };
   "end " body
 #define EVAL "EVAL %s 3 looma:store looma:log looma:records %b %016" PRIu64
 
-static const char append_script[] =
-    SCRIPT("local last = tonumber(redis.call('HGET', meta, 'last')) "
-           "local position = string.format('%016.0f', math.max(tonumber(ARGV[2]), last + 1)) "
-           "redis.call('HSET', meta, 'last', position) "
-           "redis.call('HSET', records, position, ARGV[4]) "
-           "return redis.call('ZADD', log, position, position .. ARGV[3])");
+/* ARGV[3] has each listing and record after its length. */
+static const char append_script[] = SCRIPT(
+    "local last = math.max(tonumber(ARGV[2]) - 1, tonumber(redis.call('HGET', meta, 'last'))) "
+    "local at, listing, record = 1 "
+    "while at <= #ARGV[3] do "
+    "  listing, record, at = struct.unpack('>I3c0I3c0', ARGV[3], at) "
+    "  last = last + 1 "
+    "  local position = string.format('%016.0f', last) "
+    "  redis.call('HSET', meta, 'last', position) "
+    "  redis.call('HSET', records, position, record) "
+    "  redis.call('ZADD', log, position, position .. listing) "
+    "end return 0");
 static const char list_script[] =
     SCRIPT("local page = redis.call('ZRANGEBYSCORE', log, '(' .. ARGV[2], '+inf', 'LIMIT', 0, 256) "
            "table.insert(page, 1, redis.call('HGET', meta, 'id')) "
            "return page");
 static const char remove_script[] =
-    SCRIPT("redis.call('HDEL', records, ARGV[2]) "
-           "return redis.call('ZREMRANGEBYSCORE', log, ARGV[2], ARGV[2])");
+    SCRIPT("for position in ARGV[3]:gmatch('%d+') do "
+           "  redis.call('HDEL', records, position) "
+           "  redis.call('ZREMRANGEBYSCORE', log, position, position) "
+           "end return 0");
 static const char probe_script[] = SCRIPT("redis.call('HSET', meta, 'probe', ARGV[3]) "
                                           "return redis.call('HDEL', meta, 'probe')");
 static const char renew_script[] = SCRIPT("if redis.call('HGET', meta, 'id') == ARGV[3] then "
@@ -53,18 +62,30 @@ static bool succeeded(redisReply *reply) {
 }
 
 static redisReply *evaluate(valkey_store *self, const char *script, uint64_t position,
-                            looma_span first, looma_span second) {
+                            looma_span bytes) {
   uint8_t new_id[STORE_ID_BYTES];
   RAND_bytes(new_id, sizeof new_id);
-  return valkey_command(&self->server, EVAL " %b %b", script, new_id, sizeof new_id, position,
-                        first.data, first.length, second.data, second.length);
+  return valkey_command(&self->server, EVAL " %b", script, new_id, sizeof new_id, position,
+                        bytes.data, bytes.length);
 }
 
 static const looma_span nothing = {(const uint8_t *)"", 0};
 
-static bool append(store *base, looma_span listing, looma_span record) {
-  return succeeded(
-      evaluate((valkey_store *)base, append_script, store_position_floor(), listing, record));
+static bool add_vector(CBB *out, looma_span bytes) {
+  return CBB_add_u24(out, (uint32_t)bytes.length) && CBB_add_bytes(out, bytes.data, bytes.length);
+}
+
+static bool append(store *base, const store_addition *additions, size_t count) {
+  CBB all;
+  bool ok = CBB_init(&all, additions->record.length);
+  for (size_t i = 0; ok && i < count; i++) {
+    ok = add_vector(&all, additions[i].listing) && add_vector(&all, additions[i].record);
+  }
+  ok = ok ? succeeded(evaluate((valkey_store *)base, append_script, store_position_floor(),
+                               (looma_span){CBB_data(&all), CBB_len(&all)}))
+          : store_fail("out of memory");
+  CBB_cleanup(&all);
+  return ok;
 }
 
 static bool is_string(const redisReply *reply, size_t min_length) {
@@ -95,7 +116,7 @@ static bool read_page(valkey_store *self, const redisReply *reply, store_page *p
 
 static bool list(store *base, uint64_t after, store_page *page) {
   valkey_store *self = (valkey_store *)base;
-  redisReply *reply = evaluate(self, list_script, after, nothing, nothing);
+  redisReply *reply = evaluate(self, list_script, after, nothing);
   bool ok = reply != NULL && read_page(self, reply, page);
   freeReplyObject(reply);
   return ok;
@@ -110,22 +131,29 @@ static bool load(store *base, uint64_t position, store_item *record) {
   return ok;
 }
 
-static bool remove_position(store *base, uint64_t position) {
-  return succeeded(evaluate((valkey_store *)base, remove_script, position, nothing, nothing));
+static bool remove_all(store *base, const uint64_t *positions, size_t count) {
+  char text[STORE_AT_ONCE * sizeof " 18446744073709551615"];
+  size_t length = 0;
+  for (size_t i = 0; i < count; i++) {
+    length += (size_t)snprintf(text + length, sizeof text - length, " %016" PRIu64, positions[i]);
+  }
+  return succeeded(
+      evaluate((valkey_store *)base, remove_script, 0, (looma_span){(uint8_t *)text, length}));
 }
 
 static bool probe(store *base, size_t bytes) {
   uint8_t *filler = calloc(1, bytes + 1);
-  bool ok = filler != NULL ? succeeded(evaluate((valkey_store *)base, probe_script, 0,
-                                                (looma_span){filler, bytes}, nothing))
-                           : store_fail("out of memory");
+  bool ok =
+      filler != NULL
+          ? succeeded(evaluate((valkey_store *)base, probe_script, 0, (looma_span){filler, bytes}))
+          : store_fail("out of memory");
   free(filler);
   return ok;
 }
 
 static bool renew(store *base, const uint8_t old_id[STORE_ID_BYTES]) {
-  return succeeded(evaluate((valkey_store *)base, renew_script, 0,
-                            (looma_span){old_id, STORE_ID_BYTES}, nothing));
+  return succeeded(
+      evaluate((valkey_store *)base, renew_script, 0, (looma_span){old_id, STORE_ID_BYTES}));
 }
 
 static void close_store(store *base) {
@@ -134,8 +162,7 @@ static void close_store(store *base) {
 }
 
 store *store_open_valkey(const keydist_options *options, bool *ok) {
-  static const store_methods methods = {append, list,  load,       remove_position,
-                                        probe,  renew, close_store};
+  static const store_methods methods = {append, list, load, remove_all, probe, renew, close_store};
   valkey_store *self = calloc(1, sizeof *self);
   if (self == NULL) {
     return NULL;

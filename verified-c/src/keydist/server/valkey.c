@@ -169,7 +169,6 @@ static bool read_url(valkey *self, bool *secure) {
 
 /* No message repeats the URL, which might hold a password. */
 bool valkey_init(valkey *self, const keydist_options *options) {
-
   self->url = strdup(options->store);
   bool secure = false;
   if (self->url == NULL || !read_url(self, &secure)) {

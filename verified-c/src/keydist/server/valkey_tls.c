@@ -1,16 +1,19 @@
 /* TLS 1.3 under hiredis, whose own needs a libssl. A store has ordinary certificates, RSA or
  * ECDSA, so these are checked by Picotls's own back end for libcrypto. */
 #include <errno.h>
-#include <openssl/pem.h>
+#include <openssl/mem.h>
+#include <openssl/x509.h>
 #include <picotls/openssl.h>
-#include <picotls/pembase64.h>
 #include <sds.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "keydist/server/valkey.h"
 #include "keydist/wire/channel.h"
 #include "keydist/wire/crypto.h"
+#include "x509/bundle.h"
+#include "x509/certificate.h"
 
 struct valkey_tls {
   ptls_context_t context;
@@ -18,6 +21,7 @@ struct valkey_tls {
   ptls_openssl_verify_certificate_t verifying;
   ptls_openssl_override_verify_certificate_t explaining;
   ptls_openssl_sign_certificate_t signing;
+  ptls_iovec_t chain[LOOMA_CHAIN_MAX_CERTIFICATES];
   redisContextFuncs functions;
 };
 
@@ -154,35 +158,73 @@ static int explain(ptls_openssl_override_verify_certificate_t *callback, ptls_t 
   return result;
 }
 
+static bool read_each(const char *path, const char *option, looma_item_kind kind,
+                      looma_item_fn visit, void *context) {
+  looma_bundle file = {.name = path};
+  looma_status status = looma_file_read(&file.contents, path, LOOMA_FILE_MAX_BYTES);
+  if (status == LOOMA_OK) {
+    status = looma_bundle_each(file, kind, visit, context);
+    looma_file_free(file.contents);
+  }
+  return status == LOOMA_OK || store_fail("%s; check %s", looma_error(), option);
+}
+
+static looma_status add_ca(void *cas, const char *file, looma_span der) {
+  X509 *ca = NULL;
+  LOOMA_TRY(looma_certificate_read(&ca, file, der));
+  bool added = X509_STORE_add_cert(cas, ca) == 1;
+  X509_free(ca);
+  return added ? LOOMA_OK : LOOMA_FAIL_MEMORY();
+}
+
 static bool load_cas(valkey_tls *self, const char *path) {
   X509_STORE *cas = X509_STORE_new();
-  bool ok = cas != NULL && X509_STORE_load_locations(cas, path, NULL) == 1 &&
-            ptls_openssl_init_verify_certificate(&self->verifying, cas) == 0;
+  bool ok = cas != NULL ? read_each(path, "--store-ca", LOOMA_ITEM_CERTIFICATE, add_ca, cas)
+                        : store_fail("out of memory");
+  ok = ok && (ptls_openssl_init_verify_certificate(&self->verifying, cas) == 0 ||
+              store_fail("out of memory"));
   X509_STORE_free(cas);
   self->explaining.cb = explain;
   self->verifying.override_callback = &self->explaining;
-  return ok || store_fail("cannot read PEM certificates from %s; check --store-ca", path);
+  return ok;
 }
 
-static int no_password(char *buffer, int size, int writing, void *context) {
-  (void)buffer, (void)size, (void)writing, (void)context;
-  return 0;
+static looma_status take_key(void *context, const char *file, looma_span der) {
+  valkey_tls *self = context;
+  if (self->signing.key != NULL) {
+    return LOOMA_FAIL(LOOMA_ERROR_ARGUMENT, "%s holds more than one key", file);
+  }
+  EVP_PKEY *key = d2i_AutoPrivateKey(NULL, &der.data, (long)der.length);
+  bool usable = key != NULL && ptls_openssl_init_sign_certificate(&self->signing, key) == 0;
+  EVP_PKEY_free(key);
+  return usable ? LOOMA_OK : LOOMA_FAIL(LOOMA_ERROR_ARGUMENT, "%s is no RSA or ECDSA key", file);
+}
+
+static looma_status add_to_chain(void *context, const char *file, looma_span der) {
+  valkey_tls *self = context;
+  size_t *count = &self->context.certificates.count;
+  if (*count == LOOMA_CHAIN_MAX_CERTIFICATES) {
+    return LOOMA_FAIL(LOOMA_ERROR_LIMIT, "%s has over %zu certificates", file, *count);
+  }
+  X509 *certificate = NULL;
+  LOOMA_TRY(looma_certificate_read(&certificate, file, der));
+  bool fits = *count > 0 || X509_check_private_key(certificate, self->signing.key) == 1;
+  int length = fits ? i2d_X509(certificate, &self->chain[*count].base) : 0;
+  X509_free(certificate);
+  if (length <= 0) {
+    return fits ? LOOMA_FAIL_MEMORY()
+                : LOOMA_FAIL(LOOMA_ERROR_ARGUMENT,
+                             "%s does not start with the certificate of --store-key", file);
+  }
+  self->chain[(*count)++].len = (size_t)length;
+  return LOOMA_OK;
 }
 
 static bool load_identity(valkey_tls *self, const keydist_options *options) {
-  if (ptls_load_certificates(&self->context, options->store_cert) != 0 ||
-      self->context.certificates.count == 0) {
-    return store_fail("cannot read PEM certificates from %s; check --store-cert",
-                      options->store_cert);
-  }
-  BIO *file = BIO_new_file(options->store_key, "re");
-  EVP_PKEY *key = file != NULL ? PEM_read_bio_PrivateKey(file, NULL, no_password, NULL) : NULL;
-  bool ok = key != NULL && ptls_openssl_init_sign_certificate(&self->signing, key) == 0;
-  EVP_PKEY_free(key);
-  BIO_free(file);
+  self->context.certificates.list = self->chain;
   self->context.sign_certificate = &self->signing.super;
-  return ok || store_fail("cannot read an RSA or ECDSA key from %s; check --store-key",
-                          options->store_key);
+  return read_each(options->store_key, "--store-key", LOOMA_ITEM_PRIVATE_KEY, take_key, self) &&
+         read_each(options->store_cert, "--store-cert", LOOMA_ITEM_CERTIFICATE, add_to_chain, self);
 }
 
 valkey_tls *valkey_tls_new(const keydist_options *options) {
@@ -216,9 +258,8 @@ void valkey_tls_free(valkey_tls *self) {
     return;
   }
   for (size_t i = 0; i < self->context.certificates.count; i++) {
-    free(self->context.certificates.list[i].base);
+    OPENSSL_free(self->chain[i].base);
   }
-  free(self->context.certificates.list);
   ptls_openssl_dispose_sign_certificate(&self->signing);
   ptls_openssl_dispose_verify_certificate(&self->verifying);
   free(self);
