@@ -18,7 +18,7 @@ build/bin/looma-spec-%: $(SPEC_TARGET)/built
 	@mkdir -p $(@D)
 	@cp -f $(SPEC_TARGET)/debug/$(@F) $@
 
-.PHONY: test-spec test-spec-contracts lint-spec format-spec
+.PHONY: hax test-spec test-spec-contracts lint-spec format-spec
 
 TESTS += test-spec test-spec-contracts
 test-spec: $(OPENSSL_PIN)
@@ -30,11 +30,14 @@ test-spec-contracts:
 	RUSTFLAGS='--cfg hax -Zcrate-attr=feature(register_tool) -Zcrate-attr=register_tool(_hax)' \
 	$(CARGO) check $(SPEC_MANIFEST) --locked --quiet --target-dir $(SPEC_TARGET)/hax --no-default-features
 
+hax: ## Translate the spec's core into Lean, which nothing checks; needs cargo-hax on PATH
+	@sh spec/hax.sh
+
 LINTS += lint-spec
 lint-spec:
 	$(CARGO) fmt $(SPEC_MANIFEST) --all --check
 	$(CARGO) clippy $(SPEC_CARGO_FLAGS) --workspace --all-targets -- -D warnings
-	$(CARGO) clippy $(SPEC_CARGO_FLAGS) --no-default-features -- -D warnings
+	$(CARGO) clippy $(SPEC_CARGO_FLAGS) --no-default-features --features portable -- -D warnings
 
 FORMATS += format-spec
 format-spec:

@@ -94,7 +94,7 @@ $(OUT)/lib/liblooma.so: $(OBJ)/liblooma.o
 
 -include $(shell test ! -d $(OBJ) || find $(OBJ) -name '*.d')
 
-C_FILES := $(shell find verified-c -name '*.[ch]' | sort)
+C_FILES := $(shell find verified-c -name '*.[ch]' ! -path '*/generated/*' | sort)
 # Files that clang-tidy cannot compile with the flags above; their own *.mk lints them.
 TIDY_ELSEWHERE ?=
 TIDIED := $(patsubst %,build/tidy/%.ok,$(filter-out $(TIDY_ELSEWHERE),$(filter %.c,$(C_FILES))))

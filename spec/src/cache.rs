@@ -9,11 +9,11 @@ use alloc::vec::Vec;
 use crate::crypto::Crypto;
 use crate::header::{BatchId, Header, OwnerId, batch_id};
 use crate::hint::{BITS_PER_BATCH, MAX_BLOOM_BYTES, PROBES, bloom_bytes, bloom_insert};
-use crate::params::MAX_HEIGHT;
+use crate::marks::{self, Marks, accept_once, free_row, quota_allows, row_for};
 use crate::record::{check_record, decode_record};
 use crate::refusal::Refusal;
 use crate::signature::{SignatureType, decode_signature};
-use crate::verifier::{CacheView, Context, NO_CACHE, check_scheme, mark, verify_decoded};
+use crate::verifier::{CacheView, Context, NO_CACHE, check_scheme, verify_decoded};
 
 /// The default limit on a batch's lifetime: 24 hours.
 pub const DEFAULT_MAX_LIFETIME: u64 = 24 * 60 * 60;
@@ -29,13 +29,6 @@ struct Entry {
     leaves: Option<Vec<u8>>,
     /// That of the record which brought the leaves.
     chain: Vec<u8>,
-    marks: [u8; (1 << MAX_HEIGHT) / 8],
-}
-
-impl Entry {
-    fn is_marked(&self) -> bool {
-        self.marks.iter().any(|byte| *byte != 0)
-    }
 }
 
 /// The state of a verifier.
@@ -43,12 +36,13 @@ impl Entry {
 pub struct Cache {
     quota: usize,
     entries: Vec<Entry>,
+    marks: Vec<Marks>,
 }
 
 impl Cache {
     /// An empty cache, in which an owner may have marks in `quota` unexpired batches.
     pub fn new(quota: usize) -> Cache {
-        Cache { quota, entries: Vec::new() }
+        Cache { quota, entries: Vec::new(), marks: Vec::new() }
     }
 
     fn find(&self, owner_id: &OwnerId, batch_id: &BatchId) -> Option<usize> {
@@ -60,7 +54,7 @@ impl Cache {
     /// The entry for a header whose `sig_lt` has been verified, made if there is none.
     fn remember(&mut self, id: BatchId, fields: &Header, header: &[u8], sig_lt: &[u8]) -> usize {
         if let Some(at) = self.find(&fields.owner_id, &id) {
-            // Matters only if an owner finds two headers with one batch_id, which then share marks.
+            // Matters only if an owner finds two headers with one batch_id.
             self.entries[at].valid_to = self.entries[at].valid_to.max(fields.valid_to);
             return at;
         }
@@ -72,26 +66,22 @@ impl Cache {
             sig_lt: sig_lt.to_vec(),
             leaves: None,
             chain: Vec::new(),
-            marks: [0; (1 << MAX_HEIGHT) / 8],
         });
         self.entries.len() - 1
     }
 
     /// What steps 4 and 5 may know of a batch.
     pub fn view(&self, owner_id: &OwnerId, batch_id: &BatchId, now: u64) -> CacheView<'_> {
-        let counts = |entry: &&Entry| {
-            entry.owner_id == *owner_id && now < entry.valid_to && entry.is_marked()
-        };
-        let has_room = self.entries.iter().filter(counts).count() < self.quota;
+        let quota_allows = quota_allows(&self.marks, self.quota, owner_id, batch_id, now);
         match self.find(owner_id, batch_id) {
-            None => CacheView { quota_allows: has_room, ..NO_CACHE },
+            None => CacheView { quota_allows, ..NO_CACHE },
             Some(at) => {
                 let entry = &self.entries[at];
                 CacheView {
                     header: &entry.header,
                     leaves: entry.leaves.as_deref(),
                     sig_lt: Some(&entry.sig_lt),
-                    quota_allows: has_room || entry.is_marked(),
+                    quota_allows,
                 }
             }
         }
@@ -126,6 +116,7 @@ impl Cache {
     /// Forgets the batches that have expired. It may be called at any time, or never.
     pub fn expire(&mut self, now: u64) {
         self.entries.retain(|entry| now < entry.valid_to);
+        marks::expire(&mut self.marks, now);
     }
 
     /// All six steps. A refused signature leaves the state as it was.
@@ -143,8 +134,11 @@ impl Cache {
             group_id: &[],
             ..verify_decoded::<C>(context, &view, suite, message, &signature)?
         };
-        let at = self.remember(signature.batch_id, &fields, signature.header, signature.sig_lt);
-        mark(&mut self.entries[at].marks, signature.index)?;
+        if row_for(&self.marks, &signature.owner_id, &signature.batch_id).is_none() {
+            self.marks.push(free_row());
+        }
+        accept_once(&mut self.marks, &signature, fields.valid_to)?;
+        self.remember(signature.batch_id, &fields, signature.header, signature.sig_lt);
         Ok(signature.kind)
     }
 

@@ -4,13 +4,14 @@
 //!
 //! 1. One-time keys and batches: [`params`], [`address`], [`hash`], [`digits`], [`chain`],
 //!    [`wots`], [`merkle`], [`header`], [`record`].
-//! 2. Signatures: [`signature`], [`digest`], [`signer`], [`refusal`], [`verifier`], `cache`.
+//! 2. Signatures: [`signature`], [`digest`], [`signer`], [`refusal`], [`verifier`], [`marks`],
+//!    `cache`.
 //! 3. The handshake: [`decide`], [`hint`], [`tags`], [`reference`](mod@reference), and the crate
 //!    `looma-spec-tls`.
 //!
 //! Every function is pure. Time and randomness are arguments, and the primitives enter through
-//! [`crypto::Crypto`] alone. The crate is written for hax: its contracts are type-checked, but it
-//! has not been extracted. It does not keep secrets from side channels, so it is not for production.
+//! [`crypto::Crypto`] alone. Its hax contracts are type-checked, and nothing proves them. It does
+//! not keep secrets from side channels. `portable` is the interface of the C that is extracted from it.
 
 #![no_std]
 
@@ -26,6 +27,7 @@ pub mod digits;
 pub mod hash;
 pub mod header;
 pub mod hint;
+pub mod marks;
 pub mod merkle;
 pub mod params;
 pub mod record;
@@ -42,3 +44,5 @@ pub mod wots;
 pub mod cache;
 #[cfg(feature = "full")]
 pub mod libcrux;
+#[cfg(feature = "portable")]
+pub mod portable;

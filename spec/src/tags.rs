@@ -88,7 +88,8 @@ pub fn tag<C: Crypto>(salt: &[u8], kind: TagKind, id: &[u8]) -> [u8; TAG_BYTES] 
 pub fn has_tag(tags: &[u8], tag: &[u8]) -> bool {
     let mut found = false;
     for i in 0..tags.len() / TAG_BYTES {
-        found |= &tags[i * TAG_BYTES..(i + 1) * TAG_BYTES] == tag;
+        let listed = &tags[i * TAG_BYTES..(i + 1) * TAG_BYTES];
+        found |= listed == tag;
     }
     found
 }

@@ -86,32 +86,32 @@ OTHER_FAULTS = {
     "eviction drops the marks": (
         "cache.rs",
         "self.entries[at].leaves = None;",
-        "self.entries[at].leaves = None; if FAULT { self.entries[at].marks.fill(0); }",
+        "self.entries[at].leaves = None; if FAULT { self.marks.clear(); }",
         "KeyReused",
     ),
     "a record clears the marks": (
         "cache.rs",
         "self.entries[at].leaves = Some(record.leaves.to_vec());",
         "self.entries[at].leaves = Some(record.leaves.to_vec());"
-        "if FAULT { self.entries[at].marks.fill(0); }",
+        "if FAULT { self.marks.clear(); }",
         "KeyReused",
     ),
     "owners share one quota": (
-        "cache.rs",
-        "entry.owner_id == *owner_id && now",
-        "(FAULT || entry.owner_id == *owner_id) && now",
+        "marks.rs",
+        "row.owner_id == *owner_id && now",
+        "(FAULT || row.owner_id == *owner_id) && now",
         "OverQuota",
     ),
     "expired batches count against the quota": (
-        "cache.rs",
-        "now < entry.valid_to && entry.is_marked()",
-        "(FAULT || now < entry.valid_to) && entry.is_marked()",
+        "marks.rs",
+        "now < row.valid_to",
+        "(FAULT || now < row.valid_to)",
         "OverQuota",
     ),
     "the quota refuses a marked batch": (
-        "cache.rs",
-        "has_room || entry.is_marked()",
-        "has_room || (!FAULT && entry.is_marked())",
+        "marks.rs",
+        "is_marked || marked < quota",
+        "(!FAULT && is_marked) || marked < quota",
         "OverQuota",
     ),
 }

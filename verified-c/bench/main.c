@@ -11,11 +11,17 @@ const char *bench_looma_path;
 static const struct {
   const char *name;
   void (*run)(void);
-} sections[] = {{"wots", bench_wots},       {"schemes", bench_schemes},
-                {"images", bench_images},   {"memory", bench_memory},
-                {"tcp", bench_tcp},         {"flights", bench_flights},
-                {"load", bench_load},       {"provisioning", bench_provisioning},
-                {"keydist", bench_keydist}, {"links", bench_links}};
+} sections[] = {{"wots", bench_wots},
+                {"schemes", bench_schemes},
+                {"images", bench_images},
+                {"memory", bench_memory},
+                {"tcp", bench_tcp},
+                {"flights", bench_flights},
+                {"load", bench_load},
+                {"provisioning", bench_provisioning},
+                {"keydist", bench_keydist},
+                {"links", bench_links},
+                {"extracted", bench_extracted}};
 
 int main(int argc, char **argv) {
   bench_effort = argc == 4 ? strtod(argv[2], NULL) : 0;

@@ -51,6 +51,7 @@ void emit_distribution(samples *set);
 /* The sections, one to a file. */
 void bench_wots(void);
 void bench_schemes(void);
+void bench_extracted(void);
 void bench_images(void);
 void bench_memory(void);
 void bench_tcp(void);

@@ -36,9 +36,11 @@ $(HACL_OBJECTS): $(OBJ)/hacl/%.o: $(HACL)/%
 HACL_ENTRY_POINTS := EverCrypt_AutoConfig2_init EverCrypt_AutoConfig2_has_shaext \
   EverCrypt_AutoConfig2_disable_shaext EverCrypt_Hash_update_multi_256 \
   Hacl_SHA2_Scalar32_sha256_update_nblocks Hacl_Streaming_SHA2_hash_256 \
+  Hacl_Streaming_SHA2_init_256 Hacl_Streaming_SHA2_update_256 Hacl_Streaming_SHA2_finish_256 \
   EverCrypt_AEAD_create_in EverCrypt_AEAD_encrypt EverCrypt_AEAD_decrypt EverCrypt_AEAD_free
 
-$(OBJ)/libhacl.a: $(HACL_OBJECTS)
-	@$(CC) -r -nostdlib -Wl,--gc-sections $(HACL_ENTRY_POINTS:%=-Wl,-u,%) $^ -o $(OBJ)/hacl.o
+$(OBJ)/libhacl.a: $(HACL_OBJECTS) verified-c/deps/deps.mk
+	@$(CC) -r -nostdlib -Wl,--gc-sections $(HACL_ENTRY_POINTS:%=-Wl,-u,%) $(HACL_OBJECTS) \
+	  -o $(OBJ)/hacl.o
 	@$(OBJCOPY) --strip-unneeded $(OBJ)/hacl.o
 	@rm -f $@ && $(AR) rcs $@ $(OBJ)/hacl.o

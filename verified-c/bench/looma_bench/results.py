@@ -16,6 +16,7 @@ FORMAT_VERSION = 1
 SECTIONS = (
     "wots",
     "schemes",
+    "extracted",
     "images",
     "memory",
     "tcp",
@@ -43,6 +44,7 @@ TITLES = {
     f"{N32}@avx512-scalar": "Looma n32, hit, `avx512-scalar` back end",
     f"{N32}@avx2": "Looma n32, hit, `avx2` back end",
     f"{N32}@hacl": "Looma n32, hit, `hacl` back end",
+    f"{N32}-extracted": "Looma n32, hit, [extracted C](extracted.md)",
     f"{N32}-hacl-gcm": "Looma n32, hit, HACL\\* AES-GCM",
     f"{N32}-falcon": "Looma n32, hit, Falcon-512 key",
     ML_DSA: "ML-DSA-44",

@@ -69,7 +69,7 @@ def schemes(results: Results) -> str:
         "signature_bytes",
     )
     rows = (
-        (title, *(part[name][key] or None for key in keys))
+        (title, *(part[name].get(key) or None for key in keys))
         for name, title in _rows(part)
         if name != ML_DSA
     )
