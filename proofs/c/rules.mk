@@ -13,20 +13,24 @@ MEASURED := library $(OUT)/tests/instructions
 $(eval $(call program,$(OUT)/tests/instructions,\
   verified-c/tests/instructions.c verified-c/tests/support/world.c,$(C_TEST_FLAGS)))
 
-.PHONY: proofs-c proof-mutants-c proof-strength soundness-table lint-proofs-c format-proofs-c
+.PHONY: proofs-c proofs-shipped proof-mutants-c proof-strength soundness-table lint-proofs-c format-proofs-c
 
 PROOFS += proofs-c
 proofs-c: $(PROVERS) $(if $(ONLY),,$(MEASURED))
 	@$(PROVE) $(ONLY)
 
+# One of its checks alone: that the library runs the headline functions.
+proofs-shipped: $(PROVERS) library
+	@$(PROVE) --shipped
+
 PROOF_MUTANTS += proof-mutants-c
-proof-mutants-c: $(PROVERS)
+proof-mutants-c: $(PROVERS) library
 	@$(PROVE) --mutants $(ONLY)
 
 # How many, of the core and of the kernels.
 MUTATIONS ?= 100 50
 proof-strength: $(PROVERS) ## Try seeded mechanical mutations against the C proofs; it resumes
-	@$(PROVE) --mutations $(MUTATIONS) $(if $(SEED),--seed $(SEED))
+	@$(PROVE) --mutations $(MUTATIONS) $(if $(SEED),--seed $(SEED)) $(ONLY)
 
 soundness-table: $(PROVERS) $(MEASURED)
 	@$(PROVE) --table

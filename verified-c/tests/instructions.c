@@ -1,4 +1,4 @@
-/* Lists the instructions that verifying one hit executes, in each suite, on the current back end.
+/* Lists the instructions that verifying one hit executes, in each suite, on each back end.
  * proofs/c/prove/share.py finds how many lie in proved code. The CPU's trap flag stops at each, so
  * this sees the instructions that no emulator has. */
 #include "core/params.h"
@@ -6,9 +6,10 @@
 
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <ucontext.h>
 
-enum { TRAP_FLAG = 0x100, MOST_STEPS = 1 << 21, INPUT_BYTES = 130, HITS = 1 };
+enum { TRAP_FLAG = 0x100, MOST_STEPS = 1 << 21, INPUT_BYTES = 130 };
 
 /* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's */
 extern const char __executable_start[];
@@ -42,7 +43,7 @@ static void list_steps(world *w, const looma_params *suite) {
   static const uint8_t lists_all[] = {1, 0, 0, 1, 0xFF, 20};
 
   step_count = 0;
-  for (int hit = 0; hit <= HITS; hit++) {
+  for (int hit = 0; hit < 2; hit++) {
     signature made;
     assert_ok(looma_sign_handshake(signer, NULL, (looma_span){lists_all, sizeof lists_all}, input,
                                    made.bytes, sizeof made.bytes, &made.length));
@@ -55,7 +56,7 @@ static void list_steps(world *w, const looma_params *suite) {
     assert_ok(status);
   }
   assert_true(step_count > 0 && step_count < MOST_STEPS);
-  printf("%s %d", looma_hash_name(), HITS);
+  printf("%s", looma_hash_name());
   for (size_t i = 0; i < step_count; i++) {
     printf(" %zx", (size_t)(steps[i] - (uintptr_t)__executable_start));
   }
@@ -70,8 +71,13 @@ int main(void) {
   if (world_begin(&w) != 0 || sigaction(SIGTRAP, &action, NULL) != 0) {
     return 1;
   }
-  for (size_t i = 0; i < LOOMA_SUITE_COUNT; i++) {
-    list_steps(w, &looma_suites[i]);
+  const char *name = NULL;
+  /* The last is the portable one, which is HACL*'s code and not proved here. */
+  for (size_t at = 0; strcmp(name = looma_hash_available(at), "hacl") != 0; at++) {
+    assert_ok(looma_hash_use(name));
+    for (size_t i = 0; i < LOOMA_SUITE_COUNT; i++) {
+      list_steps(w, &looma_suites[i]);
+    }
   }
   return world_end(&w);
 }

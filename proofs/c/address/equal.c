@@ -1,4 +1,4 @@
-#include "fips180.h"
+#include "../backend/terms.h"
 #include "hashing.h"
 
 void equal_address(void) {
@@ -23,6 +23,7 @@ static unsigned compressions;
 /* What trace.h takes a midstate to be. */
 void stub_looma_compress(const looma_backend *backend, uint32_t *state, const uint8_t *block,
                          size_t count) {
+  CHECK(covers_looma_compress(state, block, count), "the kernels' proofs cover the call");
   uint8_t at = (uint8_t)any_up_to(LOOMA_BLOCK_BYTES - 1);
   CHECK(backend == hasher.backend && block[at] == (at < N ? BYTE_OF(seed_words, at) : 0),
         "the first block is PK.seed and zeros");

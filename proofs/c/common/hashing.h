@@ -33,6 +33,14 @@ u32 IMPORT(watched, u64 w0, u64 w1, u64 w2, u64 w3) {
   return byte_of(w0, w1, w2, w3, watched_byte);
 }
 
+static const looma_hasher *given_hasher(void) {
+  return &hasher;
+}
+
+static const looma_params *given_params(void) {
+  return &hasher.params;
+}
+
 static void start(void) {
   spec_start();
   hasher.params = SUITE_COPY;

@@ -7,7 +7,7 @@
 #ifndef LOOMA_PROOFS_TRACE_H
 #define LOOMA_PROOFS_TRACE_H
 
-#include "fips180.h"
+#include "../backend/terms.h"
 #include "hashing.h"
 
 typedef struct {
@@ -35,7 +35,8 @@ static void start_tracing(void) {
 void stub_looma_compress(const looma_backend *backend, uint32_t *state, const uint8_t *blocks,
                          size_t count) {
   size_t size = count * LOOMA_BLOCK_BYTES;
-  CHECK(backend == hasher.backend && __CPROVER_r_ok(blocks, size), "the kernel gets live blocks");
+  CHECK(backend == hasher.backend && covers_looma_compress(state, blocks, count),
+        "the kernels' proofs cover the call");
   for (size_t i = 0; i < LOOMA_STATE_WORDS; i++) {
     CHECK(state[i] == serial_trace.state[i], "a compression starts from the last one's result");
     state[i] = serial_trace.state[i] = nondet_u32();

@@ -1,18 +1,33 @@
-#include "core/digits.h"
-#include "spec.h"
 #include "suite.h"
+
+static uint8_t watched_chain;
+
+#include "terms.h"
+
+static looma_params suite;
+
+static const looma_params *given_params(void) {
+  return &suite;
+}
+
+static const uint8_t *spec_digits(const uint8_t *digest) {
+  static uint8_t *due;
+  if (due == NULL) {
+    due = ANY_BYTES(CHAINS);
+    SPEC(digits, spec_output(due, CHAINS), spec_input(digest, N));
+  }
+  return due;
+}
+
+#include "calls.inc"
 
 void equal_digits(void) {
   spec_start();
-  const looma_params *params = &SUITE_COPY;
-  const uint8_t *digest = ANY_BYTES(N);
-  uint8_t *digits = ANY_BYTES(params->chains);
-  uint8_t *expected = ANY_BYTES(params->chains);
-
-  looma_digits(digits, params, digest);
-  SPEC(digits, spec_output(expected, params->chains), spec_input(digest, N));
-  for (size_t i = 0; i < params->chains; i++) {
-    CHECK(digits[i] == expected[i] && digits[i] < W, "the digits are the spec's, and below w");
+  suite = SUITE_COPY;
+  const call_looma_digits call = draw_looma_digits();
+  run_looma_digits(&call);
+  for (watched_chain = 0; watched_chain < CHAINS; watched_chain++) {
+    check_looma_digits(&call);
   }
-  REACHABLE(digits[params->chains - 1] == W - 1);
+  REACHABLE(call.digits[CHAINS - 1] == W - 1);
 }

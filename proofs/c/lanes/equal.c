@@ -1,8 +1,7 @@
 /* The code that deals chains to lanes, with only the kernel abstract. */
 #include "list.h"
+#include "terms.h"
 #include "trace.h"
-
-#define ROW_BYTES LOOMA_PADDED(LOOMA_ADDRESS_BYTES + WOTS_BYTES)
 
 static uint8_t *object; /* the values, or the row that holds them */
 static uint16_t values_at;
@@ -10,10 +9,6 @@ static trace lane_trace; /* of the watched chain */
 
 /* The two bytes of the watched chain's value that are followed. */
 static uint16_t input_at, output_at;
-
-static chain_list list_of(const looma_lanes *lanes) {
-  return (chain_list){lanes->chains, LOOMA_LANES, (uint8_t)lanes->count};
-}
 
 /* What select_chains.property proves. */
 uint8_t stub_select_chains(uint16_t *chains, uint8_t count, const looma_params *params,
@@ -32,32 +27,16 @@ uint8_t stub_select_chains(uint16_t *chains, uint8_t count, const looma_params *
   return list.count;
 }
 
-/* What backend.h asks of a caller. */
 static void check_call(const looma_lanes *lanes) {
-  CHECK(lanes->n == N && lanes->values == object + values_at && lanes->count <= LOOMA_LANES,
-        "the kernel gets the values, and at most 16 chains");
-  CHECK(is_sound(list_of(lanes), CHAINS, watched_chain), "the chains exist, and none is repeated");
-  for (size_t i = 0; i < N; i++) {
-    CHECK(lanes->block[LOOMA_LANE_CHAIN_AT + i % 2] == 0 &&
-              lanes->block[LOOMA_LANE_VALUE_AT + i] == 0,
-          "the shared block is zero where a lane fills it in");
-  }
-  CHECK(!__CPROVER_same_object(lanes->block, object), "the shared block is not among the values");
+  CHECK(covers_looma_compress_lanes(lanes, CHAINS, watched_chain),
+        "the kernels' proofs cover the call");
+  CHECK(lanes->n == N && lanes->values == object + values_at, "the kernel gets the values");
   CHECK(lanes->midstate == hasher.midstate, "a lane starts from the midstate");
 }
 
 /* The byte of the watched chain's value that lands at the watched position of its block, if any. */
 static size_t input_byte(void) {
   return (uint16_t)(watched_position - LOOMA_LANE_VALUE_AT) % N;
-}
-
-static uint8_t lane_byte(const looma_lanes *lanes, uint8_t input) {
-  uint8_t at = watched_position % LOOMA_BLOCK_BYTES;
-  if (at == LOOMA_LANE_CHAIN_AT || at == LOOMA_LANE_CHAIN_AT + 1) {
-    return at == LOOMA_LANE_CHAIN_AT ? 0 : watched_chain;
-  }
-  bool in_value = LOOMA_LANE_VALUE_AT <= at && at < LOOMA_LANE_VALUE_AT + N;
-  return in_value ? input : lanes->block[at];
 }
 
 /* The kernel as backend.h describes it, but it writes no value: each new state of a large object
@@ -71,7 +50,8 @@ void stub_looma_compress_lanes(const looma_backend *backend, const looma_lanes *
     stub_looma_compress(backend, lanes->serial_state, lanes->serial_blocks, lanes->serial_count);
   }
 
-  uint8_t byte = lane_byte(lanes, object[input_at]);
+  uint8_t byte =
+      lane_byte(lanes, watched_chain, watched_position % LOOMA_BLOCK_BYTES, object[input_at]);
   if (has(list_of(lanes), watched_chain)) {
     CHECK(values_at + watched_chain * N >= serial_trace.size,
           "no value is replaced while or after the serial lane reads it");
@@ -81,61 +61,62 @@ void stub_looma_compress_lanes(const looma_backend *backend, const looma_lanes *
   }
 }
 
-/* Returns the watched chain's value before the call: its two followed bytes, and any others. */
 static uint8_t *start_lanes(uint16_t size, uint16_t offset) {
-  start_tracing();
   object = any_large(size);
   values_at = offset;
   input_at = (uint16_t)(offset + watched_chain * N + input_byte());
-  output_at = (uint16_t)(offset + watched_chain * N + watched_byte);
+  output_at = (uint16_t)(offset + WATCHED_OFFSET);
   for (size_t i = 0; i < LOOMA_STATE_WORDS; i++) {
     lane_trace.state[i] = nondet_u32();
   }
-  uint8_t *before = ANY_BYTES(N);
-  before[input_byte()] = object[input_at];
-  before[watched_byte] = object[output_at];
-  return before;
+  return object;
 }
 
-static void check_value(const uint8_t *before, looma_address_type type, uint32_t key, uint8_t start,
-                        unsigned step) {
-  u32 value = spec_input(before, N);
-  uint8_t expected = before[watched_byte];
-  compared_trace = &lane_trace;
-  if (start > step) {
-    CHECK(lane_trace.size == 0, "a chain that does not need the step gets no lane");
-  } else if (type == LOOMA_WOTS_PRF) {
-    expected = SPEC(chain_secret, N, value, key, watched_chain);
-  } else {
-    expected = SPEC(chain_step, N, value, key, watched_chain, step);
-  }
-  CHECK(object[output_at] == before[watched_byte], "only the kernel writes to a value");
-  uint8_t after =
-      lane_trace.size > 0 ? digest_byte(lane_trace.state, watched_byte) : object[output_at];
-  CHECK(after == expected, "the chain's value is the spec's");
+static uint8_t *step_chains_values(size_t size) {
+  return start_lanes(size, 0);
 }
+
+static uint8_t *finish_chains_row(size_t size) {
+  return start_lanes(size, LOOMA_ADDRESS_BYTES);
+}
+
+static void remember_value(const uint8_t *values) {
+  CHECK(values == object + values_at, "the terms are about these values");
+  value_before = ANY_BYTES(N);
+  value_before[input_byte()] = object[input_at];
+  value_before[watched_byte] = object[output_at];
+}
+
+static u32 spec_value_before(void) {
+  compared_trace = &lane_trace;
+  return spec_input(value_before, N);
+}
+
+static u32 spec_ends(const uint8_t *values) {
+  compared_trace = &serial_trace;
+  return spec_input(values, WOTS_BYTES);
+}
+
+static uint8_t byte_at(const uint8_t *values, uint16_t at) {
+  CHECK(values == object + values_at && at == WATCHED_OFFSET, "the terms ask for the watched byte");
+  CHECK(object[output_at] == value_before[watched_byte], "only the kernel writes to a value");
+  return lane_trace.size > 0 ? digest_byte(lane_trace.state, watched_byte) : object[output_at];
+}
+
+#include "calls.inc"
 
 void equal_step_chains(void) {
-  const uint8_t *before = start_lanes(WOTS_BYTES, 0);
-  const uint8_t *starts = ANY_BYTES(CHAINS);
-  looma_address_type type = nondet_bool() ? LOOMA_WOTS_PRF : LOOMA_WOTS_HASH;
-  unsigned step = type == LOOMA_WOTS_PRF ? 0 : nondet_u32();
-  uint32_t key = nondet_u32();
-
-  looma_step_chains(object, &hasher, type, key, starts, step);
-  check_value(before, type, key, starts[watched_chain], step);
+  start_tracing();
+  const call_looma_step_chains call = draw_looma_step_chains();
+  run_looma_step_chains(&call);
+  check_looma_step_chains(&call);
   REACHABLE(lane_trace.size > 0 && watched_chain == CHAINS - 1);
 }
 
 void equal_finish_chains(void) {
-  const uint8_t *before = start_lanes(ROW_BYTES, LOOMA_ADDRESS_BYTES);
-  const uint8_t *starts = ANY_BYTES(CHAINS);
-  uint8_t *leaf = ANY_BYTES(N);
-  uint32_t key = nondet_u32();
-
-  looma_finish_chains(leaf, object, &hasher, key, starts);
-  u32 ends = spec_input(object + values_at, WOTS_BYTES);
-  CHECK(leaf[watched_byte] == SPEC(leaf_from_ends, N, ends, key), "the leaf is the spec's");
-  check_value(before, LOOMA_WOTS_HASH, key, starts[watched_chain], W - 2);
+  start_tracing();
+  const call_looma_finish_chains call = draw_looma_finish_chains();
+  run_looma_finish_chains(&call);
+  check_looma_finish_chains(&call);
   REACHABLE(lane_trace.size > 0 && watched_chain == CHAINS - 1);
 }

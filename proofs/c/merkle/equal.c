@@ -1,94 +1,31 @@
 /* The tree at every height, by induction on the level. */
 #include "spec_side.h"
 
-/* What parent.equal proves. The node may be either child. */
-static uint8_t left_byte, right_byte;
-
-void reads_looma_parent(uint8_t *node, const looma_hasher *used, unsigned level, uint32_t index,
-                        const uint8_t *left, const uint8_t *right) {
-  left_byte = left[watched_byte];
-  right_byte = right[watched_byte];
+/* The terms of the two functions that are proved from each other. */
+static bool covers_looma_node(uint8_t *node, const looma_hasher *used, const uint8_t *from,
+                              unsigned level, uint32_t index) {
+  return used == &hasher && from == leaves && is_known(level, index);
 }
 
-void stub_looma_parent(uint8_t *node, const looma_hasher *used, unsigned level, uint32_t index,
-                       const uint8_t *left, const uint8_t *right) {
-  CHECK(used == &hasher, "the C passes its hasher on");
-  set_value(node, spec_parent(level, index, left_byte, right_byte));
+static bool promises_looma_node(uint8_t *node, const looma_hasher *used, const uint8_t *from,
+                                unsigned level, uint32_t index) {
+  return node[watched_byte] == SPEC_NODE(level, index);
 }
 
-/* What node.equal proves. */
-void stub_looma_node(uint8_t *node, const looma_hasher *used, const uint8_t *from, unsigned level,
-                     uint32_t index) {
-  CHECK(used == &hasher && from == leaves, "the C passes its leaves on");
-  set_value(node, known_node(level, index));
+static bool covers_looma_inner_node(uint8_t *node, const looma_hasher *used, const uint8_t *from,
+                                    unsigned level, uint32_t index) {
+  return used == &hasher && from == leaves;
 }
 
-/* What inner_node.equal proves. */
-void stub_looma_inner_node(uint8_t *node, const looma_hasher *used, const uint8_t *from,
-                           unsigned level, uint32_t index) {
-  stub_looma_node(node, used, from, level, index);
+static bool promises_looma_inner_node(uint8_t *node, const looma_hasher *used, const uint8_t *from,
+                                      unsigned level, uint32_t index) {
+  return promises_looma_node(node, used, from, level, index);
 }
 
-static uint32_t any_node_over_any_leaves(unsigned level) {
-  uint32_t count = any_up_to(1 << LOOMA_MAX_HEIGHT);
-  uint32_t index = any_up_to(1 << LOOMA_MAX_HEIGHT);
-  ASSUME(index + 1 << level <= count);
-  make_leaves(count, count);
-  return index;
-}
-
-void equal_node(void) {
-  start_tree();
-  unsigned level = any_up_to(LOOMA_MAX_HEIGHT);
-  uint32_t index = any_node_over_any_leaves(level);
-  uint8_t *node = ANY_BYTES(N);
-
-  looma_node(node, &hasher, leaves, level, index);
-  uint8_t expected =
-      level > 0 ? SPEC_NODE(level, index) : SPEC(node, N, leaves_address, leaves_size, 0, index);
-  CHECK(node[watched_byte] == expected, "the node is the spec's");
-  REACHABLE(level == 0 && index == 4095);
-}
-
-void equal_inner_node(void) {
-  start_tree();
-  unsigned level = known_below = 1 + any_up_to(LOOMA_MAX_HEIGHT - 1);
-  uint32_t index = any_node_over_any_leaves(level);
-  uint8_t *node = ANY_BYTES(N);
-
-  looma_inner_node(node, &hasher, leaves, level, index);
+/* SPEC_NODE is the spec's function. This unfolds it once. */
+static void define_node(unsigned level, uint32_t index) {
   turn_to_spec();
-  CHECK(node[watched_byte] == SPEC(node, N, leaves_address, leaves_size, level, index),
-        "the node is the spec's");
-  REACHABLE(level == LOOMA_MAX_HEIGHT);
-}
-
-void equal_root_from_leaves(void) {
-  start_tree();
-  unsigned height = any_up_to(LOOMA_MAX_HEIGHT);
-  make_leaves(1U << height, 1U << height);
-  uint8_t *root = ANY_BYTES(N);
-
-  looma_root_from_leaves(root, &hasher, leaves, height);
-  CHECK(root[watched_byte] == SPEC(root_from_leaves, N, leaves_address, leaves_size, height),
-        "the root is the spec's");
-  REACHABLE(height == LOOMA_MAX_HEIGHT);
-}
-
-void equal_root_from_path(void) {
-  start_tree();
-  unsigned height = any_up_to(LOOMA_MAX_HEIGHT);
-  uint32_t index = any_up_to((1U << height) - 1);
-  uint8_t *leaf = ANY_BYTES(N);
-  uint8_t *path = ANY_BYTES(height * N);
-  uint8_t *root = ANY_BYTES(N);
-
-  looma_root_from_path(root, &hasher, leaf, index, path, height);
-  turn_to_spec();
-  CHECK(root[watched_byte] == SPEC(root_from_path, N, spec_input(leaf, N), index,
-                                   spec_input(path, height * N), height),
-        "the root is the spec's");
-  REACHABLE(height == LOOMA_MAX_HEIGHT && index == 1234);
+  ASSUME(SPEC_NODE(level, index) == SPEC(node, N, leaves_address, leaves_size, level, index));
 }
 
 /* Moves only the watched byte of a value, and leaves the others arbitrary. */
@@ -99,24 +36,85 @@ void *stub_memcpy(void *to, const void *from, size_t size) {
   return to;
 }
 
-/* The masks change no value. They tell CBMC which bits it need not model. */
+/* There may be more leaves than lie under the node. */
+static uint8_t *node_leaves(size_t size) {
+  uint32_t count = any_up_to(1 << LOOMA_MAX_HEIGHT);
+  ASSUME(size <= count * N);
+  return make_leaves(count, count);
+}
+
+static uint8_t *inner_node_leaves(size_t size) {
+  return node_leaves(size);
+}
+
+static uint8_t *root_from_leaves_leaves(size_t size) {
+  return make_leaves(size / N, size / N);
+}
+
+static uint8_t *auth_path_tree(size_t size) {
+  return make_leaves((size / N + 1) / 2, size / N);
+}
+
+/* auth_path.safe has the exact size. */
+static uint8_t *auth_path_path(size_t size) {
+  return ANY_BYTES(LOOMA_MAX_HEIGHT * N);
+}
+
+#include "calls.inc"
+
+void equal_node(void) {
+  start_tree();
+  const call_looma_node call = draw_looma_node();
+  run_looma_node(&call);
+  if (call.level == 0) {
+    define_node(0, call.index);
+  }
+  check_looma_node(&call);
+  REACHABLE(call.level == 0 && call.index == 4095);
+}
+
+void equal_inner_node(void) {
+  start_tree();
+  const call_looma_inner_node call = draw_looma_inner_node();
+  known_below = call.level;
+  run_looma_inner_node(&call);
+  define_node(call.level, call.index);
+  check_looma_inner_node(&call);
+  REACHABLE(call.level == LOOMA_MAX_HEIGHT);
+}
+
+void equal_root_from_leaves(void) {
+  start_tree();
+  const call_looma_root_from_leaves call = draw_looma_root_from_leaves();
+  run_looma_root_from_leaves(&call);
+  check_looma_root_from_leaves(&call);
+  REACHABLE(call.height == LOOMA_MAX_HEIGHT);
+}
+
+void equal_root_from_path(void) {
+  start_tree();
+  const call_looma_root_from_path call = draw_looma_root_from_path();
+  run_looma_root_from_path(&call);
+  turn_to_spec();
+  check_looma_root_from_path(&call);
+  REACHABLE(call.height == LOOMA_MAX_HEIGHT && call.index == 1234);
+}
+
+/* What building a tree is proved to leave, and looma_auth_path is given. */
+static bool is_stored_node(const uint8_t *node, unsigned level, uint32_t index) {
+  return node[watched_byte] == SPEC_NODE(level, index);
+}
+
 void equal_auth_path(void) {
   start_tree();
-  unsigned height = any_up_to(LOOMA_MAX_HEIGHT) & 15;
-  uint32_t index = any_up_to((1U << height) - 1) & 0xFFF;
-  unsigned level = any_up_to(LOOMA_MAX_HEIGHT - 1) & 15;
-  make_leaves(1U << height, (2U << height) - 1);
-  uint32_t sibling = index >> level ^ 1;
-  ASSUME(level >= height || /* build_tree.equal */
-         leaves[STORED_AT(height, level, sibling) + watched_byte] == SPEC_NODE(level, sibling));
-  uint8_t *path = ANY_BYTES(LOOMA_MAX_HEIGHT * N); /* auth_path.safe has the exact size */
-  uint8_t *expected = ANY_BYTES(LOOMA_MAX_HEIGHT * N);
-
-  looma_auth_path(path, &hasher.params, leaves, index, height);
-  SPEC(auth_path, N, spec_output(expected, LOOMA_MAX_HEIGHT * N), leaves_address, index, height);
-  uint16_t at = (uint16_t)(level * N + watched_byte);
-  CHECK(level >= height || path[at] == expected[at], "the path is the spec's");
-  REACHABLE(level == LOOMA_MAX_HEIGHT - 1 && level < height);
+  const call_looma_auth_path call = draw_looma_auth_path();
+  const unsigned level = watched_level = any_up_to(LOOMA_MAX_HEIGHT - 1) & 15;
+  const uint32_t sibling = call.index >> level ^ 1;
+  ASSUME(level >= call.height ||
+         is_stored_node(leaves + STORED_AT(call.height, level, sibling), level, sibling));
+  run_looma_auth_path(&call);
+  check_looma_auth_path(&call);
+  REACHABLE(level == LOOMA_MAX_HEIGHT - 1 && level < call.height);
 }
 
 /* The induction step over what build_tree.property shows of the loops. */
@@ -126,11 +124,16 @@ void equal_build_tree(void) {
   unsigned level = known_below = any_up_to(height);
   uint32_t index = any_up_to((1U << (height - level)) - 1);
   make_leaves(1U << height, 1U << height);
-  uint8_t stored = level == 0 ? leaves[STORED_AT(height, 0, index) + watched_byte]
-                              : spec_parent(level, index, SPEC_NODE(level - 1, 2 * index),
-                                            SPEC_NODE(level - 1, 2 * index + 1));
-  turn_to_spec();
-  CHECK(stored == SPEC(node, N, leaves_address, leaves_size, level, index),
-        "the stored node is the spec's");
+  uint8_t *node = ANY_BYTES(N);
+  if (level == 0) {
+    node[watched_byte] = leaves[STORED_AT(height, 0, index) + watched_byte];
+  } else {
+    const uint8_t *left = ANY_BYTES(2 * N);
+    ASSUME(is_stored_node(left, level - 1, 2 * index) &&
+           is_stored_node(left + N, level - 1, 2 * index + 1));
+    looma_parent(node, &hasher, level, index, left, left + N);
+  }
+  define_node(level, index);
+  CHECK(is_stored_node(node, level, index), "the stored node is the spec's");
   REACHABLE(level == LOOMA_MAX_HEIGHT);
 }

@@ -2,9 +2,10 @@
 #ifndef LOOMA_PROOFS_MERKLE_SPEC_SIDE_H
 #define LOOMA_PROOFS_MERKLE_SPEC_SIDE_H
 
-#include "core/merkle.h"
 #include "ledger.h"
+#include "parent_terms.h"
 #include "stored.h"
+#include "terms.h"
 
 /* The watched byte of the spec's node over `leaves`. Nothing is assumed of it. */
 uint8_t __CPROVER_uninterpreted_node(uint32_t level, uint32_t index);
@@ -14,8 +15,6 @@ static uint8_t *leaves;
 static u32 leaves_size, leaves_address;
 static unsigned known_below = LOOMA_MAX_HEIGHT + 1; /* the levels that the hypothesis covers */
 static entry lines[LOOMA_MAX_HEIGHT + 1];
-static uint8_t *children; /* two values, for a spec function */
-static u32 children_address;
 
 /* Stops CBMC from unwinding the spec's loop over levels for ever. */
 static unsigned levels_seen;
@@ -25,16 +24,15 @@ static void count_level(void) {
   ASSUME(levels_seen++ < LOOMA_MAX_HEIGHT);
 }
 
-static uint8_t known_node(unsigned level, uint32_t index) {
-  CHECK(level < known_below && ((uint64_t)index + 1 << level) * N <= leaves_size,
-        "the hypothesis is used for a lower node, whose leaves exist");
-  return SPEC_NODE(level, index);
+static bool is_known(unsigned level, uint32_t index) {
+  return level < known_below && ((uint64_t)index + 1 << level) * N <= leaves_size;
 }
 
 void IMPORT(known_node, u32 from, u32 size, u32 level, u32 index) {
   CHECK(from == leaves_address && size == leaves_size, "the spec passes its leaves on");
+  CHECK(is_known(level, index), "the hypothesis is used for a lower node, whose leaves exist");
   count_level();
-  set_result(true, known_node(level, index));
+  set_result(true, SPEC_NODE(level, index));
 }
 
 void IMPORT(hash_values, u32 size, u32 left, u32 right) {
@@ -43,24 +41,41 @@ void IMPORT(hash_values, u32 size, u32 left, u32 right) {
   hash_call(&lines[address.chain_or_height], true, address.step_or_index, left, right);
 }
 
-static uint8_t spec_parent(unsigned level, uint32_t index, uint8_t left, uint8_t right) {
-  set_value(children, left);
-  set_value(children + N, right);
+static void remember(uint8_t *to, const uint8_t *value) {
+  set_value(to, value[watched_byte]);
   levels_seen = 0;
-  return SPEC(parent, N, children_address, children_address + N, level, index);
+}
+
+static u32 spec_view(const uint8_t *bytes, size_t size) {
+  return spec_input(bytes, size);
+}
+
+static u32 spec_leaves(const uint8_t *from, size_t size) {
+  CHECK(from == leaves && size == leaves_size, "the terms are about these leaves");
+  return leaves_address;
+}
+
+static uint8_t *spec_path;
+
+static u32 spec_room(size_t size) {
+  return spec_output(spec_path = ANY_BYTES(size), size);
+}
+
+static uint8_t spec_wrote(u32 room, uint16_t at) {
+  return spec_path[at];
 }
 
 static void start_tree(void) {
   start();
-  children = ANY_BYTES(2 * N);
-  children_address = spec_input(children, 2 * N);
+  make_room_for_children();
 }
 
 /* The leaves are the first `count` values of an object that holds `nodes`. */
-static void make_leaves(uint32_t count, uint32_t nodes) {
+static uint8_t *make_leaves(uint32_t count, uint32_t nodes) {
   leaves_size = count * N;
   leaves = ANY_BYTES(nodes * N);
   leaves_address = spec_input(leaves, leaves_size);
+  return leaves;
 }
 
 static void turn_to_spec(void) {

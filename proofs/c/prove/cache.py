@@ -21,10 +21,13 @@ def contents(*paths: Path) -> list[tuple[str, str]]:
     return [(path.name, hashlib.sha256(path.read_bytes()).hexdigest()) for path in paths]
 
 
+def fingerprint(inputs: object) -> str:
+    return hashlib.sha256(json.dumps([TOOLS, inputs]).encode()).hexdigest()
+
+
 def remember(kind: str, inputs: object, compute: Callable[[], T]) -> T:
     """The value must be what JSON gives back unchanged. An exception is not remembered."""
-    key = hashlib.sha256(json.dumps([TOOLS, inputs]).encode()).hexdigest()
-    path = FOLDER / kind / key
+    path = FOLDER / kind / fingerprint(inputs)
     if path.exists():
         known: T = json.loads(path.read_text())
         return known

@@ -4,10 +4,18 @@ import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from . import cbmc, facts
+from . import cache, cbmc, facts, terms
 from .joints import Joints
 from .manifest import OUTPUT, SOURCES, Mutant, Proof, Run
 from .tools import Job, ToolError
+
+
+@dataclass(eq=False)
+class Evidence:
+    run: Run
+    linked: facts.Linked
+    fingerprint: str  # of the program and of CBMC's options
+    cold_seconds: float = 0.0  # what the solver took, now or when the answer was cached
 
 
 @dataclass
@@ -15,13 +23,17 @@ class Outcome:
     name: str
     passed: bool = False
     cpu_seconds: float = 0.0
-    cold_seconds: float = 0.0  # what the solver took, now or when the answer was cached
     notes: list[str] = field(default_factory=list)
-    evidence: tuple[Proof, facts.Linked] | None = None
+    evidence: Evidence | None = None
 
 
 def joints_of(proofs: list[Proof], sources: Path = SOURCES, folder: Path = OUTPUT) -> Joints:
     return Joints(proofs, facts.core_of(Job(folder, 300), sources))
+
+
+def build_of(job: Job, run: Run, sources: Path, *defines: str) -> cbmc.Build:
+    terms.write(job, run, sources)
+    return cbmc.Build(job, run, sources, *defines)
 
 
 def objections(joints: Joints, build: cbmc.Build) -> list[str]:
@@ -34,13 +46,13 @@ def check(run: Run, joints: Joints, solve: bool) -> Outcome:
     outcome = Outcome(run.name)
     job = Job(OUTPUT / run.name, run.proof.cpu_seconds)
     try:
-        build = cbmc.Build(job, run, SOURCES)
-        outcome.evidence = run.proof, build.linked
+        build = build_of(job, run, SOURCES)
+        outcome.evidence = Evidence(run, build.linked, cache.fingerprint(build.key()))
         outcome.notes = objections(joints, build)
         if solve and not outcome.notes:
             answer = build.answer()
             outcome.notes = cbmc.complaints(answer["results"])
-            outcome.cold_seconds = answer["cpu_seconds"]
+            outcome.evidence.cold_seconds = answer["cpu_seconds"]
     except ToolError as error:
         outcome.notes = [str(error)]
     outcome.passed, outcome.cpu_seconds = not outcome.notes, job.cpu_seconds
@@ -77,7 +89,7 @@ def plant(mutant: Mutant, proofs: list[Proof]) -> Outcome:
     try:
         joints = joints_of(proofs, copy, job.folder)
         for run in runs:
-            build = cbmc.Build(job, run, copy, "NO_REACHABILITY")
+            build = build_of(job, run, copy, "NO_REACHABILITY")
             if refuted := objections(joints, build) or refutation(build):
                 outcome.passed, outcome.notes = True, [f"{run.name} refutes: {refuted[0]}"]
                 break

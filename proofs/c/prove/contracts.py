@@ -23,6 +23,14 @@ class Contract:
     def names(self) -> list[str]:
         return [re.findall(r"\w+", parameter)[-1] for parameter in self.parameters]
 
+    def pointers(self) -> list[str]:
+        return [
+            name for name, each in zip(self.names(), self.parameters, strict=True) if "*" in each
+        ]
+
+    def requires(self) -> str:
+        return " && ".join(f"({clause})" for clause in self.clauses.get("requires", [])) or "true"
+
     def written(self) -> Iterator[tuple[str, str]]:
         """The pointer and the size of each range that the function may write."""
         for clause in self.clauses.get("assigns", []):
@@ -108,16 +116,22 @@ def any_result(contract: Contract) -> Iterator[str]:
 
 
 def joint(text: str, proof: Proof, contract: Contract) -> str:
-    """Checks the preconditions, and makes all that the callee may write arbitrary. The harness's
-    `stub_f` then says what else is known of the result. Without one, the postconditions do."""
+    """Checks the preconditions, and makes all that the callee may write arbitrary. Its terms, or
+    the harness's `stub_f`, then say what else is known. With neither, the postconditions do."""
     name, arguments = contract.name, ", ".join(contract.names())
-    requires = " && ".join(f"({c})" for c in contract.clauses.get("requires", [])) or "true"
-    lines = [f'CHECK({requires}, "{name} gets what it requires");', *apart(contract)]
+    has_terms = defines(text, f"promises_{name}")
+    lines = [f'CHECK({contract.requires()}, "{name} gets what it requires");', *apart(contract)]
+    if has_terms:
+        lines.append(f'CHECK(covers_{name}({arguments}), "the proof of {name} covers the call");')
     if defines(text, f"reads_{name}"):
         lines.append(f"reads_{name}({arguments});")
     if name not in proof.unwritten:
         lines += overwrite(text, contract)
-    if defines(text, f"stub_{name}"):
+    elif has_terms:
+        lines += [f"forget({pointer}, {size});" for pointer, size in contract.written()]
+    if has_terms:
+        lines += [f"ASSUME(promises_{name}({arguments}));", *any_result(contract)]
+    elif defines(text, f"stub_{name}"):
         lines.append(f"{'' if contract.result == 'void' else 'return '}stub_{name}({arguments});")
     else:
         lines += any_result(contract)

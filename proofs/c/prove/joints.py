@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from .facts import Core, Linked
 from .manifest import Proof
+from .terms import FILE, definitions
 
 # What no proof here stands behind. docs/soundness.md lists them as trusted.
 C_LIBRARY = {"memcpy", "memset", "memcmp"}
@@ -12,6 +13,7 @@ WEBASSEMBLY = {"spec_copy", "spec_fill", "spec_compare", "spec_load8", "spec_wri
 WITHOUT_EFFECT = {"looma_prefetch", "looma_scrub_stack"}
 KERNELS = {"looma_compress", "looma_compress_lanes"}
 TRUSTED = C_LIBRARY | WEBASSEMBLY | WITHOUT_EFFECT | KERNELS
+RESULTS = ("equal", "property")
 
 
 @dataclass
@@ -23,7 +25,14 @@ class Joints:
         return [proof for proof in self.proofs if proof.enforce == callee]
 
     def result_proofs(self, callee: str) -> list[Proof]:
-        return [p for p in self.proofs if callee in p.functions and p.claim != "safe"]
+        return [p for p in self.proofs if callee in p.functions and p.claim in RESULTS]
+
+    def fits(self, callee: str) -> list[Proof]:
+        return [p for p in self.proofs if callee in p.functions and p.claim == "fit"]
+
+    def has_terms(self, callee: str) -> bool:
+        """Beside a contract. A static helper has only terms."""
+        return f"promises_{callee}" in definitions() and bool(self.contract_proofs(callee))
 
     def behind(self, proof: Proof, callee: str) -> list[Proof]:
         """The proofs from which what `proof` takes for `callee` follows."""
@@ -45,6 +54,11 @@ class Joints:
 
     def purity(self) -> Iterator[str]:
         yield from self.core["objections"]
+        for name, files in definitions().items():
+            kind, _, callee = name.partition("_")
+            is_fitted = kind == "stub" and self.has_terms(callee) and self.fits(callee)
+            if len(files) > 1 and (is_fitted or kind in ("covers", "promises")):
+                yield f"{name} must be one text for both sides, but is in {[*map(str, files)]}"
         functions = self.core["functions"]
         allowed = {*functions, *C_LIBRARY, *WITHOUT_EFFECT, *KERNELS}
         for name, function in functions.items():
@@ -58,13 +72,18 @@ class Joints:
         called = {callee for _, callee in linked["calls"]}
         run = called - {*proof.replace}
         run |= {f for other in self.proofs if other.name == proof.step_of for f in other.functions}
-        if missing := {*proof.functions} - run:
+        if proof.claim != "fit" and (missing := {*proof.functions} - run):
             yield f"the harness never runs {sorted(missing)}"
         for name in linked["given_null"]:
             if name in self.core["functions"]:
                 yield f"{name} is proved for a NULL argument, and its callers pass others"
         if proof in self.rests_on(proof):
             yield "it rests on itself; if that is an induction, name the callee in `induction`"
+        for callee in sorted({*proof.stubs} & KERNELS):
+            if (stub := linked["stubs"].get(callee)) and f"covers_{callee}" not in stub["callees"]:
+                yield f"the stub of {callee} must check covers_{callee}"
+            if not self.fits(callee) or not self.result_proofs(callee):
+                yield f"no proof fits the stub of {callee} to the kernels' proofs"
         for callee in sorted({*proof.stubs, *proof.replace, *linked["models"]} - TRUSTED):
             by_contract = callee in contracts or callee in proof.replace
             if by_contract and not self.contract_proofs(callee):
@@ -83,6 +102,8 @@ class Joints:
         if (stub := linked["stubs"].get(callee)) is None:
             return
         function = self.core["functions"][callee]
+        if self.has_terms(callee) and not (self.fits(callee) or self.is_counted(proof, callee)):
+            yield f"no proof fits the stub of {callee} to its terms; drop the stub, or add one"
         for parameter in stub["ignored"]:
             yield f"the stub of {callee} ignores its argument `{parameter}`"
         for field in function["inputs"]:
@@ -94,13 +115,23 @@ class Joints:
         if not contract and not {*terms(callee)} <= {*stub["callees"]}:
             yield f"{callee} has no contract, so its stub must use {' and '.join(terms(callee))}"
 
+    def is_counted(self, proof: Proof, callee: str) -> bool:
+        """Whether the stub only follows the calls, and the induction's step has their results."""
+        return any(p.step_of == proof.name and callee in p.stubs for p in self.proofs)
+
     def unkept(self, proof: Proof, linked: Linked) -> Iterator[str]:
-        """A static helper's proof must be of the very terms that its stubs use."""
+        """A function's proof must be of the very terms that its stubs use."""
         called = {callee for _, callee in linked["calls"]}
-        for name in {*proof.functions} & {*self.core["functions"]}:
+        generated = {name for file, name in linked["places"] if file == FILE}
+        for name in sorted({*proof.functions} & {*self.core["functions"]}):
             stubbed = any(name in other.stubs for other in self.proofs)
             if stubbed and not self.contract_proofs(name) and not {*terms(name)} <= called:
                 yield f"{name} has no contract, so its proof must use {' and '.join(terms(name))}"
+            if self.has_terms(name) and proof.claim != "safe":
+                steps = ["draw", "compare"] if proof.claim == "fit" else ["draw", "run", "check"]
+                for step in (f"{step}_{name}" for step in steps):
+                    if step not in generated:
+                        yield f"{name} has terms, so its proof must call {step} of {FILE}"
 
 
 def terms(helper: str) -> list[str]:

@@ -48,7 +48,7 @@ class Proof:
 
     folder: Path
     name: str
-    claim: Literal["safe", "equal", "property"]
+    claim: Literal["safe", "equal", "property", "fit"]
     functions: list[str]
     harness: str
     entry: str
@@ -79,7 +79,7 @@ class Proof:
     headline: bool = False
 
     def __post_init__(self) -> None:
-        if self.claim not in ("safe", "equal", "property") or self.solver not in SOLVERS:
+        if self.claim not in ("safe", "equal", "property", "fit") or self.solver not in SOLVERS:
             raise ValueError(f"{self.name}: unknown claim or solver")
         if self.claim == "equal" and not self.bridge:
             raise ValueError(f"{self.name}: only a proof with a bridge can claim 'equal'")
@@ -123,6 +123,18 @@ class Mutant:
     proof: str
 
 
+@dataclass(frozen=True)
+class Fault:
+    """Anywhere in the tree. `make` with these arguments must then fail, and say so."""
+
+    name: str
+    file: str
+    old: str
+    new: str
+    make: str
+    says: str
+
+
 def proof_of(folder: Path, fields: dict[str, Any]) -> Proof:
     """`looma_f` is by default proved as `f.CLAIM`, by the harness function `CLAIM_f`."""
     claim, short = fields["claim"], fields["functions"][0].removeprefix("looma_")
@@ -136,9 +148,9 @@ def proof_of(folder: Path, fields: dict[str, Any]) -> Proof:
     return Proof(folder, **usual | fields)
 
 
-def load() -> tuple[list[Proof], list[Mutant]]:
+def load() -> tuple[list[Proof], list[Mutant | Fault]]:
     proofs: list[Proof] = []
-    mutants: list[Mutant] = []
+    mutants: list[Mutant | Fault] = []
     for path in sorted(HOME.glob("*/proofs.toml")):
         try:
             declared = tomllib.loads(path.read_text())
@@ -146,6 +158,7 @@ def load() -> tuple[list[Proof], list[Mutant]]:
             for entry in declared.pop("proof"):
                 proofs.append(proof_of(path.parent, defaults.get(entry["claim"], {}) | entry))
             mutants += [Mutant(**entry) for entry in declared.pop("mutant", [])]
+            mutants += [Fault(**entry) for entry in declared.pop("fault", [])]
         except (KeyError, TypeError, ValueError) as error:
             sys.exit(f"error: {path}: {error}")
         if declared:

@@ -1,24 +1,23 @@
-"""Measures the proofs against mechanical mutations. The cache lets a stopped run resume."""
+"""Measures the proofs against mechanical mutations. The record lets a stopped run resume."""
 
+import re
+import shutil
 import subprocess
 import sys
-import tomllib
 from collections import Counter
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from functools import partial
 from itertools import islice
 
-from . import cache, cbmc
-from .check import copy_with, refutation
-from .manifest import HOME, OUTPUT, Run
+from . import cache, cbmc, verdicts
+from .check import Evidence, build_of, copy_with
+from .manifest import OUTPUT
 from .mutations import Mutation, shuffled
-from .table import PAGE, Report, fill, markdown
-from .tools import Job, OutOfTime, ToolError
+from .table import PAGE, Report, fill
+from .tools import Job, ToolError
+from .verdicts import HARMLESS, REFUTED, SURVIVED, UNFINISHED, Verdict
 
-REFUTED, HARMLESS = "refuted", "listed as harmless"
-UNFINISHED, SURVIVED = "a proof no longer ends", "survived"
-CPU_SECONDS = 90
+VIOLATED = re.compile(r"^Violated property:\n.*\n +(.*)", re.M)
 
 
 def is_valid_c(mutation: Mutation) -> bool:
@@ -46,68 +45,101 @@ def is_valid_c(mutation: Mutation) -> bool:
     return cache.remember("syntax", text, compiles)
 
 
-def runs_for(mutation: Mutation, report: Report) -> list[Run]:
-    """The likeliest first: one case of each proof before the next, and results before safety."""
-    proofs = {proof.name: proof for proof in report.proofs_of[mutation.place]}.values()
-    ranked = [
-        ((turn, mutation.function not in proof.functions, proof.claim == "safe"), run)
-        for proof in proofs
-        for turn, run in enumerate(
-            sorted(proof.runs(), key=lambda r: r.suite.chains if r.suite else 0)
+def chosen(report: Report, seed: int, counts: list[int]) -> list[Mutation]:
+    """The first that compile, of the core and of the kernels."""
+    proved = [mutation for mutation in shuffled(seed) if report.runs_of[mutation.place]]
+    return [
+        mutation
+        for part, count in zip(verdicts.PARTS, counts, strict=True)
+        for mutation in islice(
+            (m for m in proved if m.file.startswith(part) and is_valid_c(m)), count
         )
     ]
-    return [run for _, run in sorted(ranked, key=lambda pair: pair[0])]
 
 
-def attempt(build: cbmc.Build) -> str:
-    try:
-        return REFUTED if refutation(build) else SURVIVED
-    except OutOfTime:
-        return UNFINISHED
+def in_order(mutation: Mutation, runs: list[Evidence], last_time: str) -> list[Evidence]:
+    """By cost over promise. A proof of safety sees fewer faults, and so does a second case."""
+    cases: Counter[str] = Counter()
+    price = {}
+    for each in sorted(runs, key=lambda each: each.cold_seconds):
+        proof = each.run.proof
+        cases[proof.name] += 1
+        doubt = (3 if proof.claim == "safe" else 1) * cases[proof.name]
+        doubt *= 1 if mutation.function in proof.functions else 2
+        price[each.run.name] = 0 if each.run.name == last_time else (1 + each.cold_seconds) * doubt
+    return sorted(runs, key=lambda each: price[each.run.name])
 
 
-def verdict(mutation: Mutation, report: Report) -> tuple[str, str]:
-    job = Job(OUTPUT / "mutations" / mutation.name, CPU_SECONDS)
-    copy = copy_with(job, mutation.file, mutation.text())
-    found = SURVIVED, ""
-    for run in runs_for(mutation, report):
-        if found[0] == UNFINISHED and found[1].startswith(run.proof.name):
-            continue
+def attempt(build: cbmc.Build) -> list[str]:
+    """The verdict, and the first property that has a counterexample."""
+    job, proof = build.job, build.run.proof
+    program = build.program
+    if proof.checks_first:
+        job.run("checks", "goto-instrument", *cbmc.ALL_CHECKS, program, program)
+    if options := cbmc.contract_options(proof):
+        job.run("contracts", "goto-instrument", *options, program, program)
+    whole = cbmc.solver_options(proof)
+    # A loop may no longer have a bound. A counterexample in its first turns is still a real one.
+    short = [*(o for o in whole if o != "--unwinding-assertions"), "--no-unwinding-assertions"]
+    for options in (whole, short if proof.unwind else [*short, "--unwind", "40"]):
+        command = ["cbmc", "--verbosity", "4", "--stop-on-fail", *options]
         try:
-            build = cbmc.Build(job, run, copy, "NO_REACHABILITY")
-            result = cache.remember("attempts", [build.key(), CPU_SECONDS], partial(attempt, build))
+            log = job.run("cbmc", *command, program, accept=(0, 10))
         except ToolError:
-            result = UNFINISHED
-        if result == REFUTED:
-            return result, run.name
-        found = (result, run.name) if result == UNFINISHED else found
+            continue
+        cbmc.refuse_warnings(log.partition("Counterexample:")[0])
+        if violated := VIOLATED.search(log):
+            return [REFUTED, violated[1]]
+        if options is whole and "VERIFICATION SUCCESSFUL" in log:
+            return [SURVIVED, ""]
+    return [UNFINISHED, ""]
+
+
+def judge(mutation: Mutation, runs: list[Evidence]) -> Verdict:
+    """Stops at the first counterexample. A tool's error or a time-out refutes nothing."""
+    job = Job(OUTPUT / "mutations" / mutation.name, 0)
+    copy = copy_with(job, mutation.file, mutation.text())
+    found = verdicts.of(mutation, SURVIVED)
+    endless = set()
+    for each in runs:
+        if each.run.proof.name in endless:
+            continue
+        job.cpu_limit = 15 + 2 * round(each.cold_seconds)
+        try:
+            build = build_of(job, each.run, copy, "NO_REACHABILITY")
+            key = [build.key(), job.cpu_limit]
+            word, claim = cache.remember("attempts", key, partial(attempt, build))
+        except ToolError as error:
+            word, claim = UNFINISHED, str(error)
+        if word != SURVIVED:
+            found = verdicts.of(mutation, word, each, claim)
+            endless.add(each.run.proof.name)
+        if word == REFUTED:
+            shutil.rmtree(job.folder)
+            break
+    print(f"{job.cpu_seconds:5.1f} s  {found.word}: {mutation.name} {found.run}")
+    print(f"         {mutation.change}", flush=True)
     return found
 
 
-def chosen(report: Report, seed: int, part: str) -> Iterator[Mutation]:
-    proved = (m for m in shuffled(seed) if m.file.startswith(part) and report.proofs_of[m.place])
-    return filter(is_valid_c, proved)
-
-
-def measure(report: Report, seed: int, counts: list[int], jobs: int) -> None:
-    """Prints each verdict, and writes the totals into docs/soundness.md."""
-    harmless = tomllib.loads((HOME / "harmless.toml").read_text())
-    parts = dict(zip(["core", "hash"], counts, strict=True))
-    mutations = [m for part, n in parts.items() for m in islice(chosen(report, seed, part), n)]
-    count = len(mutations)
-    totals: Counter[tuple[str, str]] = Counter()
+def measure(report: Report, mutations: list[Mutation], only: tuple[str, ...], jobs: int) -> None:
+    """Tries those that the record does not settle for today's code and proofs."""
+    harmless, before = verdicts.harmless(), verdicts.read()
+    record = {m.name: before.get(m.name) or verdicts.of(m, verdicts.UNTRIED) for m in mutations}
+    tasks = []
+    for mutation in mutations:
+        known = record[mutation.name]
+        if mutation.name in harmless:
+            record[mutation.name] = verdicts.of(mutation, HARMLESS)
+        elif not known.stands(report.evidence) and mutation.file.startswith(only):
+            runs = in_order(mutation, report.runs_of[mutation.place], known.run)
+            tasks.append(partial(judge, mutation, runs))
+    verdicts.write(record)
     with ThreadPoolExecutor(jobs) as pool:
-        verdicts = pool.map(lambda mutation: verdict(mutation, report), mutations)
-        for number, (mutation, (word, run)) in enumerate(zip(mutations, verdicts, strict=True), 1):
-            word = HARMLESS if word == SURVIVED and mutation.name in harmless else word
-            totals[mutation.file.split("/")[0], word] += 1
-            print(
-                f"[{number:3}/{count}] {word}: {mutation.name} {run}\n    {mutation.change}",
-                flush=True,
-            )
-    words = [REFUTED, UNFINISHED, HARMLESS, SURVIVED]
-    rows = [[f"`src/{p}`", str(n), *(str(totals[p, w]) for w in words)] for p, n in parts.items()]
-    table = markdown([f"seed {seed}", "tried", *words], *rows)
-    PAGE.write_text(fill(PAGE.read_text(), "mutations", table))
-    if survivors := totals["core", SURVIVED] + totals["hash", SURVIVED]:
-        sys.exit(f"error: {survivors} survived; mend a proof, or give the reason in harmless.toml")
+        for future in as_completed([pool.submit(task) for task in tasks]):
+            record[future.result().name] = future.result()
+            verdicts.write(record)
+    print(totals := verdicts.totals())
+    PAGE.write_text(fill(PAGE.read_text(), "mutations", totals))
+    if left := [name for name, each in record.items() if each.word not in (REFUTED, HARMLESS)]:
+        sys.exit(f"error: mend a proof, or give the reason in harmless.toml, for {' '.join(left)}")

@@ -1,4 +1,4 @@
-"""The generated parts of docs/soundness.md, made from the proofs' own programs."""
+"""TABLES.md and the generated parts of docs/soundness.md, made from the proofs' own programs."""
 
 import re
 import sys
@@ -6,17 +6,19 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
+from .backing import backing
+from .check import Evidence
 from .facts import Linked
 from .joints import KERNELS, TRUSTED, Joints
-from .manifest import SOURCES, Proof, suites
+from .manifest import HOME, SOURCES, Proof
 
 PAGE = Path("docs/soundness.md")
+TABLES = HOME / "TABLES.md"
 # clang-format starts a definition, and nothing else with a body and a parameter list, at column 0.
 DEFINITION = re.compile(r"^(?!typedef|_Static_assert)(\w[^;{}=#]*?)\b(\w+)\([^;{}]*\)\s*\{", re.M)
 NOISE = re.compile(r"/\*.*?\*/|//[^\n]*|^#(?:\\\n|[^\n])*|__attribute__\(\(.*?\)\)+", re.S | re.M)
 
 Place = tuple[str, str]  # a file and a function in it
-Evidence = list[tuple[Proof, Linked]]
 
 
 def functions_in(folder: str) -> dict[Place, bool]:
@@ -53,32 +55,29 @@ def fill(page: str, section: str, table: str) -> str:
 
 
 class Report:
-    def __init__(self, evidence: Evidence, joints: Joints) -> None:
+    def __init__(self, evidence: list[Evidence], joints: Joints) -> None:
         self.evidence, self.joints = evidence, joints
         self.core, self.hash = functions_in("core"), functions_in("hash")
         helpers = {name for (_, name), static in (self.core | self.hash).items() if static}
         self.proofs_of: dict[Place, list[Proof]] = defaultdict(list)
-        for proof, linked in evidence:
-            for place in covered(proof, linked, helpers):
+        self.runs_of: dict[Place, list[Evidence]] = defaultdict(list)
+        for each in evidence:
+            proof = each.run.proof
+            for place in covered(proof, each.linked, helpers):
                 self.proofs_of[place].append(proof)
+                self.runs_of[place].append(each)
             if proof.step_of:
                 self.proofs_of[
                     joints.core["functions"][proof.functions[0]]["file"], proof.functions[0]
                 ].append(proof)
         self.headlines = [proof for proof in joints.proofs if proof.headline]
 
-    def objections(self, shipped: set[str]) -> list[str]:
-        unsafe = [
+    def objections(self) -> list[str]:
+        return [
             f"no proof of safety for {name} ({file}); add one in proofs/c"
             for file, name in self.core
             if not any(proof.safety_checks for proof in self.proofs_of[file, name])
         ]
-        unused = [
-            f"no public call of the library reaches {proof.functions[0]}"
-            for proof in self.headlines
-            if proof.functions[0] not in shipped
-        ]
-        return unsafe + unused
 
     def claims(self, place: Place) -> set[str]:
         return {proof.claim for proof in self.proofs_of[place]}
@@ -92,41 +91,32 @@ class Report:
         inside = ", inside its callers" if all(proof.claim == "safe" for proof in named) else ""
         return "; ".join(status) + inside if status else "safe only"
 
-    def totals(self, shipped: set[str]) -> str:
-        core = [name for _, name in self.core]
+    def totals(self) -> str:
         equal = [place for place in self.core if "equal" in self.claims(place)]
         stated = [p for p in self.core if p not in equal and "property" in self.claims(p)]
-        kernels = self.hash
-        used = {
-            (p.name, f)
-            for p, linked in self.evidence
-            for f in [*p.stubs, *p.replace, *linked["models"]]
-        }
-        joints = [callee for _, callee in used if callee not in TRUSTED]
-        bounded = [proof for proof in self.joints.proofs if proof.bound]
+        kernels = [place for place in self.hash if self.proofs_of[place]]
+        proofs = self.joints.proofs
+        stubs = {name for proof in proofs for name in proof.stubs} & (TRUSTED - KERNELS)
         return markdown(
             ["what", "total"],
-            ["Functions in the core, all safe", f"{len(core)}"],
+            ["Functions in the core, all proved safe", f"{len(self.core)}"],
             ["Of those, equal to the spec", f"{len(equal)}"],
             ["With a stated property instead", f"{len(stated)}"],
-            ["With neither", f"{len(core) - len(equal) - len(stated)}"],
-            ["Not reached by the library's public calls", quoted({*core} - shipped) or "none"],
-            [
-                "Headline functions, which they must reach",
-                quoted(p.functions[0] for p in self.headlines),
-            ],
-            [
-                "Functions in `src/hash` under proof",
-                f"{sum(bool(self.proofs_of[f]) for f in kernels)} of {len(kernels)}",
-            ],
-            [
-                "Proofs; their runs of CBMC; the suites",
-                f"{len(self.joints.proofs)}; {len(self.evidence)}; {len(suites())}",
-            ],
-            ["Proofs that bound their input", f"{len(bounded)}"],
-            ["Joints with a proof behind them", f"{len(joints)}"],
-            ["Taken as `backend.h` describes them", quoted(f for _, f in used if f in KERNELS)],
-            ["Trusted models", quoted(f for _, f in used if f in TRUSTED - KERNELS)],
+            ["With neither", f"{len(self.core) - len(equal) - len(stated)}"],
+            ["Functions in `src/hash` under proof", f"{len(kernels)} of {len(self.hash)}"],
+            ["Proofs, and their runs of CBMC", f"{len(proofs)}, {len(self.evidence)}"],
+            ["Proofs that bound their input", f"{sum(bool(proof.bound) for proof in proofs)}"],
+            ["Headline functions, all reached from the public API", f"{len(self.headlines)}"],
+            ["Stubs that are trusted models, such as `memcpy`'s", f"{len(stubs)}"],
+        )
+
+    def reach(self, shipped: set[str]) -> str:
+        stubs = {name for proof in self.joints.proofs for name in proof.stubs}
+        return markdown(
+            ["what", "functions"],
+            ["Headline functions", quoted(proof.functions[0] for proof in self.headlines)],
+            ["In the core, but not reached", quoted({name for _, name in self.core} - shipped)],
+            ["Trusted models", quoted(stubs & (TRUSTED - KERNELS))],
         )
 
     def bounds(self) -> str:
@@ -150,15 +140,33 @@ class Report:
         rows = [[file, quoted(names), standing] for (file, standing), names in groups.items()]
         return markdown(["file", "functions", "proved"], *rows)
 
-    def update(self, shipped: set[str], rewrite: bool) -> None:
-        if found := self.objections(shipped):
+    def update(self, shipped: set[str], mutations: str, rewrite: bool) -> None:
+        if found := self.objections():
             sys.exit("\n".join(f"error: {objection}" for objection in found))
-        fresh = page = PAGE.read_text()
-        fresh = fill(fresh, "totals", self.totals(shipped))
-        fresh = fill(fresh, "bounds", self.bounds())
-        fresh = fill(fresh, "core", self.functions(self.core))
-        fresh = fill(fresh, "hash", self.functions(self.hash))
-        if rewrite:
-            PAGE.write_text(fresh)
-        elif fresh != page:
-            sys.exit(f"error: {PAGE} does not say what was just proved; run make soundness-table")
+        joints = backing(self.evidence, self.joints)
+        counts = [[kind, str(len(found))] for kind, found in joints.items()]
+        callees = [[kind, quoted(f for _, f in found)] for kind, found in joints.items() if found]
+        pages = {
+            PAGE: {
+                "totals": self.totals(),
+                "joints": markdown(["the stub is", "joints"], *counts),
+                "mutations": mutations,
+            },
+            TABLES: {
+                "reach": self.reach(shipped),
+                "joints": markdown(["the stub is", "callees"], *callees),
+                "bounds": self.bounds(),
+                "core": self.functions(self.core),
+                "hash": self.functions(self.hash),
+            },
+        }
+        for path, tables in pages.items():
+            fresh = page = path.read_text()
+            for section, table in tables.items():
+                fresh = fill(fresh, section, table)
+            if rewrite:
+                path.write_text(fresh)
+            elif fresh != page:
+                sys.exit(
+                    f"error: {path} does not say what was just proved; run make soundness-table"
+                )

@@ -2,9 +2,8 @@
  *
  * There is one message, of which the harness knows the byte at one arbitrary position. `follows`
  * holds after init, each update keeps it, and from it final compresses the padded message. */
+#include "../backend/terms.h"
 #include "core/sha256.h"
-#include "fips180.h"
-#include "harness.h"
 
 #define LONGEST_MESSAGE (UINT64_MAX / 8) /* the standard's limit */
 #define LONGEST_PART (1ULL << 32)
@@ -23,7 +22,8 @@ static uint32_t last_state[LOOMA_STATE_WORDS];
 void stub_looma_compress(const looma_backend *used, uint32_t *state, const uint8_t *blocks,
                          size_t count) {
   uint64_t size = count * LOOMA_BLOCK_BYTES;
-  CHECK(used == backend && __CPROVER_r_ok(blocks, size), "the kernel gets live blocks");
+  CHECK(used == backend && covers_looma_compress(state, blocks, count),
+        "the kernels' proofs cover the call");
   for (size_t i = 0; i < LOOMA_STATE_WORDS; i++) {
     CHECK(state[i] == last_state[i], "a compression starts from the last one's result");
     state[i] = last_state[i] = nondet_u32();

@@ -3,10 +3,8 @@
 #define LOOMA_PROOFS_WOTS_SPEC_SIDE_H
 
 #include "ledger.h"
+#include "terms.h"
 
-#define WATCHED_OFFSET (watched_chain * N + watched_byte)
-
-static uint32_t key_index;
 static uint8_t digits[CHAINS];
 static u32 digest_address, signature_address;
 static u32 spec_digits_address;

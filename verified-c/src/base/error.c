@@ -1,5 +1,7 @@
 #include "base/error.h"
 
+#include "core/refusal.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -30,18 +32,21 @@ uint8_t looma_status_alert(looma_status status) {
     return 44; /* certificate_revoked */
   case LOOMA_REFUSED_CERTIFICATE_TIME:
     return 45; /* certificate_expired */
-  case LOOMA_REFUSED_BATCH:
-    return 46; /* certificate_unknown */
-  case LOOMA_REFUSED_SCHEME:
-    return 47; /* illegal_parameter */
   case LOOMA_REFUSED_UNKNOWN_CA:
     return 48; /* unknown_ca */
+  /* Each of these stands for a step of the core's checks, whose refusals share one alert. */
+  case LOOMA_REFUSED_SCHEME:
+    return looma_refusal_alert(LOOMA_SCHEME_NOT_OFFERED);
   case LOOMA_REFUSED_SYNTAX:
-    return 50; /* decode_error */
+    return looma_refusal_alert(LOOMA_TRUNCATED);
   case LOOMA_REFUSED_BINDING:
+    return looma_refusal_alert(LOOMA_SIGNATURE_OWNER);
+  case LOOMA_REFUSED_BATCH:
+    return looma_refusal_alert(LOOMA_EXPIRED);
   case LOOMA_REFUSED_SIGNATURE:
+    return looma_refusal_alert(LOOMA_LEAF_MISMATCH);
   case LOOMA_REFUSED_REPLAY:
-    return 51; /* decrypt_error */
+    return looma_refusal_alert(LOOMA_KEY_REUSED);
   default:
     return 80; /* internal_error */
   }
