@@ -43,7 +43,7 @@ void kernel_avx512_weave(void) {
     serial_due = shani_block(serial_due, (const uint8_t *)blocks[i]);
   }
   fips_state chain_due;
-  RECORD(chain_due, LANE_WORK(v, watched_lane));
+  RECORD(chain_due = LANE_WORK(v, watched_lane));
   quads = 0;
 
   run_woven(&v, &state, (const uint8_t *)blocks, COUNT);

@@ -28,6 +28,8 @@ static __m512i model_undefined(void) {
   return MODEL_512(ANY_WORDS, 0);
 }
 
+fips_block nondet_block(void);
+
 static bool same_state(fips_state x, fips_state y) {
   return SAME_STATE(x, y);
 }
@@ -49,7 +51,7 @@ static void start(void) {
   REWIND();
 }
 
-/* `result` = `standard`, recorded for the kernel's side to replay. */
-#define RECORD(result, standard) (recording = true, result = standard, recording = false, REWIND())
+/* Runs the standard's side, and records it for the kernel's side to replay. */
+#define RECORD(standard) (recording = true, standard, recording = false, REWIND())
 
 #endif

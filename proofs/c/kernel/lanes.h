@@ -2,21 +2,24 @@
 #ifndef LOOMA_PROOFS_KERNEL_LANES_H
 #define LOOMA_PROOFS_KERNEL_LANES_H
 
+#include "lane.h"
+
 /* The values are a real object too, but their contents live here. One arbitrary chain is watched,
  * listed or not, so what holds for it holds for all. Any other value reads as anything. */
 static uint8_t *values;
 static size_t values_size, watched_at;
+static uint32_t values_count;
+static uint16_t watched_number;
 static bool watched_is_listed;
 static __m128i value_before[2], value_after[2]; /* in halves */
 static bool is_stored[2];
-
-#define SAME_M128(x, y) (x[0] == y[0] && x[1] == y[1] && x[2] == y[2] && x[3] == y[3])
+static fips_state watched_last; /* its state after the last round */
 
 /* 0 or 1 for a half of the watched value, and 2 for any other. */
 static uint8_t watched_half(const void *pointer) {
   const size_t at = __CPROVER_POINTER_OFFSET(pointer);
   const uint8_t half = at == watched_at ? 0 : N == 32 && at == (watched_at | 16) ? 1 : 2;
-  CHECK(__CPROVER_same_object(pointer, values) && at % 16 == 0 && at < values_size,
+  CHECK(__CPROVER_same_object(pointer, values) && (at & 15) == 0 && at < values_size,
         "an access lies within one value");
   CHECK(half == 2 || watched_is_listed, "only listed values are read or written");
   return half;
@@ -47,25 +50,9 @@ static uint16_t list[16], list_was[16];
 static uint32_t midstate[8], midstate_was[8];
 static looma_lanes given_was;
 
-/* The block of a lane: the chain's number at byte 16, and its value at byte 22. */
-static fips_block lane_block(const uint8_t *shared, uint16_t chain) {
-  uint8_t bytes[64];
-  for (size_t i = 0; i < 64; i++) {
-    bytes[i] = i == 16                 ? (uint8_t)(chain >> 8)
-               : i == 17               ? (uint8_t)chain
-               : 22 <= i && i < 22 + N ? MODEL_BYTE(value_before[(i - 22) / 16], (i - 22) % 16)
-                                       : shared[i];
-  }
-  fips_block words;
-  for (size_t i = 0; i < 16; i++) {
-    words.m[i] = MODEL_WORD(bytes[4 * i + 3], bytes[4 * i + 2], bytes[4 * i + 1], bytes[4 * i]);
-  }
-  return words;
-}
-
 static void any_chains(uint16_t watched_chain) {
   const size_t count = given.count = any_up_to(16);
-  const size_t room = any_up_to(1 << 16);
+  const size_t room = values_count = any_up_to(1 << 16);
   /* The list ends where its array does, so a read past it is caught. */
   const size_t first = 16 - count;
   watched_is_listed = false;
@@ -79,6 +66,7 @@ static void any_chains(uint16_t watched_chain) {
   given.chains = list + first;
   given.values = values = ANY_BYTES(values_size = room * N);
   given.n = N;
+  watched_number = watched_chain;
   watched_at = watched_chain * (size_t)N;
   samples[0] = any_sample(values, room * N);
 }
@@ -88,7 +76,7 @@ static void any_lanes(void) {
   const uint16_t watched_chain = nondet_u16();
   any_chains(watched_chain);
   for (size_t i = 0; i < 64; i++) {
-    block_was[i] = block[i] = i == 16 || i == 17 || (22 <= i && i < 22 + N) ? 0 : nondet_u8();
+    block_was[i] = block[i] = is_zero_in_shared_block(i) ? 0 : nondet_u8();
   }
   put_state(midstate, nondet_state());
   put_state(midstate_was, STATE_OF(midstate));
@@ -106,13 +94,28 @@ static void any_lanes(void) {
   value_before[0] = ANY_M128;
   value_before[1] = ANY_M128;
   recording = true, fact = WATCHED_FACT;
-  const fips_state s = fips_compress(STATE_OF(midstate), lane_block(block, watched_chain));
+  const fips_block watched_block = lane_block(block, watched_chain, value_before);
+  watched_last = fips_work(STATE_OF(midstate), watched_block);
   recording = false;
-  value_after[0] = (__m128i){SWAPPED(s.a), SWAPPED(s.b), SWAPPED(s.c), SWAPPED(s.d)};
-  value_after[1] = (__m128i){SWAPPED(s.e), SWAPPED(s.f), SWAPPED(s.g), SWAPPED(s.h)};
+  value_after[0] = lane_result(watched_last, STATE_OF(midstate), 0);
+  value_after[1] = lane_result(watched_last, STATE_OF(midstate), 1);
 
   samples[1] = any_sample(serial, 64 * serial_total);
   given_was = given;
+}
+
+static bool is_watched(size_t chain) {
+  return chain == watched_number;
+}
+
+/* A lane may take this chain. */
+static bool may_advance(size_t chain) {
+  return (chain < values_count) & (watched_is_listed | !is_watched(chain));
+}
+
+static void note_advanced(bool is_here) {
+  is_stored[0] |= is_here;
+  is_stored[1] |= is_here && N == 32;
 }
 
 static void check_progress(bool advanced, size_t blocks) {
@@ -140,8 +143,7 @@ static void check_lanes(void) {
 static void advance_chains(const looma_lanes *lanes) {
   CHECK(lanes == &given, "the lanes are passed on");
   check_progress(false, 0);
-  is_stored[0] = watched_is_listed;
-  is_stored[1] = watched_is_listed && N == 32;
+  note_advanced(watched_is_listed);
 }
 
 /* The same, for one that advances the serial lane too. */

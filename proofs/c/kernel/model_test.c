@@ -29,6 +29,10 @@ typedef void operation(operand *r, const operand *a, const operand *b, const ope
      a->b[5], a->b[6], a->b[7], a->b[8], a->b[9], b->b[0], b->b[1], b->b[2], b->b[3], b->b[4], -1))\
   DO("sse4.1", _mm_set_epi64x, r->x[0] = _mm_set_epi64x(a->q[0], b->q[0]))                         \
   DO("sse4.1", _mm_cvtsi32_si128, r->x[0] = _mm_cvtsi32_si128(a->d[0]))                            \
+  DO("sse4.1", _mm_setr_epi32, r->x[0] = _mm_setr_epi32(a->d[0], a->d[1], b->d[0], c->d[0]))       \
+  DO("sse4.1", _mm_sign_epi32, r->x[0] = _mm_sign_epi32(a->x[0], b->x[0]);                         \
+     r->x[1] = _mm_sign_epi32(a->x[0], _mm_setr_epi32(imm - 1, 0, 1, -1)))                         \
+  TWO(DO, "avx512vl", _mm_rorv_epi32, x[0])                                                        \
   TWO(DO, "sse4.1", _mm_add_epi32, x[0])                                                           \
   TWO(DO, "sse4.1", _mm_or_si128, x[0])                                                            \
   TWO(DO, "sse4.1", _mm_shuffle_epi8, x[0])                                                        \
@@ -48,7 +52,7 @@ typedef void operation(operand *r, const operand *a, const operand *b, const ope
   TWO(DO, "avx2", _mm256_unpackhi_epi32, y[0])                                                     \
   TWO(DO, "avx2", _mm256_unpacklo_epi64, y[0])                                                     \
   TWO(DO, "avx2", _mm256_unpackhi_epi64, y[0])                                                     \
-  DO("avx512bw", _mm512_set4_epi32, r->z = _mm512_set4_epi32(a->d[0], a->d[1], b->d[0], c->d[0]))  \
+  DO("avx512bw", _mm512_set4_epi64, r->z = _mm512_set4_epi64(a->q[0], a->q[1], b->q[0], c->q[0]))  \
   DO("avx512bw", _mm512_castsi512_si128, r->x[0] = _mm512_castsi512_si128(a->z))                   \
   DO("avx512bw", _mm512_castsi128_si512, r->z = _mm512_castsi128_si512(a->x[0]);                   \
      memset(r->b + 16, 0, 48))                                                                     \
@@ -68,11 +72,17 @@ typedef void operation(operand *r, const operand *a, const operand *b, const ope
 #define EXTRACT(IMM) r->x[0] = _mm512_extracti32x4_epi32(a->z, (IMM) % 4)
 #define ROTATE(IMM) r->z = _mm512_ror_epi32(a->z, IMM)
 #define TERNARY(IMM) r->z = _mm512_ternarylogic_epi32(a->z, b->z, c->z, IMM)
+#define WORD(IMM) r->d[0] = _mm_extract_epi32(a->x[0], (IMM) % 4)
+#define BLEND(IMM) r->x[0] = _mm_blend_epi32(a->x[0], b->x[0], (IMM) % 16)
+#define SHORT_TERNARY(IMM) r->x[0] = _mm_ternarylogic_epi32(a->x[0], b->x[0], c->x[0], IMM)
 
 #define ALL(DO)                                                                                    \
   PLAIN(DO)                                                                                        \
   DO("sse4.1", _mm_shuffle_epi32, WITH_IMM(SHUFFLE))                                               \
   DO("sse4.1", _mm_alignr_epi8, WITH_IMM(ALIGN))                                                   \
+  DO("sse4.1", _mm_extract_epi32, WITH_IMM(WORD))                                                  \
+  DO("avx2", _mm_blend_epi32, WITH_IMM(BLEND))                                                     \
+  DO("avx512vl", _mm_ternarylogic_epi32, WITH_IMM(SHORT_TERNARY))                                  \
   DO("avx512bw", _mm512_inserti32x4, WITH_IMM(INSERT))                                             \
   DO("avx512bw", _mm512_extracti32x4_epi32, WITH_IMM(EXTRACT))                                     \
   DO("avx512bw", _mm512_ror_epi32, WITH_IMM(ROTATE))                                               \
@@ -146,6 +156,7 @@ static bool cpu_has(const char *set) {
   unsigned a = 0, b = 0, c = 0, d = 0;
   return strcmp(set, "sha") == 0    ? __get_cpuid_count(7, 0, &a, &b, &c, &d) && (b & bit_SHA) != 0
          : strcmp(set, "avx2") == 0 ? __builtin_cpu_supports("avx2")
+         : strcmp(set, "avx512vl") == 0 ? __builtin_cpu_supports("avx512vl")
          : strcmp(set, "avx512bw") == 0 ? __builtin_cpu_supports("avx512bw")
                                         : __builtin_cpu_supports("sse4.1");
 }

@@ -8,16 +8,13 @@
 #include "lanes.h"
 #include "shani_stubs.h"
 
-/* What every chain of the call starts from. */
-static shani_common expected;
-static bool has_started;
+#include "shani_common.h"
+
 static uint32_t watched_place; /* bit i: the watched chain is at list[i] */
 
 /* A serial block's contents are drawn when the kernel comes to it. */
 shani_lane stub_shani_start(shani_state state, const uint8_t *from) {
-  if (!has_started) {
-    CHECK(from == block, "the shared block comes first");
-    has_started = true;
+  if (from == block) {
     return started(state, block_at(block));
   }
   CHECK(serial_done < serial_total && from == serial + 64 * serial_done, "the block is the next");
@@ -31,20 +28,16 @@ shani_lane stub_shani_start(shani_state state, const uint8_t *from) {
 
 static void any_shani_lanes(void) {
   any_lanes();
-  has_started = false;
   watched_place = 0;
   for (size_t i = 0; i < 16; i++) {
-    watched_place |= (uint32_t)(list[i] * (size_t)N == watched_at) << i;
+    watched_place |= (uint32_t)(is_watched(list[i])) << i;
   }
-  expected.midstate = stub_shani_load_state(midstate);
-  expected.shared = started(expected.midstate, block_at(block));
-  stub_shani_quad(&expected.shared, 0);
+  expect_common();
 }
 
-/* `count` chains of the list, and perhaps a serial block, go through one of the four steps. */
+/* `count` chains of the list, and perhaps a serial block, go through one of the three steps. */
 static shani_common any_step(size_t count) {
   any_shani_lanes();
-  has_started = true;
   ASSUME(given.count == count && serial_total == 1);
   return expected;
 }
@@ -62,6 +55,29 @@ static void check_common(const shani_common *common) {
   CHECK(same, "the chains start from the shared block and the midstate");
 }
 
+void kernel_shani_share(void) {
+  any_shani_lanes();
+  const shani_common real = shani_share(&given);
+  expected = stub_shani_share(&given);
+  check_common(&real);
+  check_progress(false, 0);
+  REACHABLE(true);
+}
+
+void kernel_shani_finish(void) {
+  any_shani_lanes();
+  shani_common common;
+  const size_t chain = nondet_u64();
+  const fips_state last = nondet_state();
+  ASSUME(covers_shani_finish(&common, values, chain, N, last));
+  expected = common;
+  shani_finish(&common, values, chain, N, shani_state_of(last));
+  CHECK(promises_shani_finish(chain, false), "just that value is replaced");
+  check_common(&common);
+  check_progress(is_watched(chain), 0);
+  REACHABLE(is_watched(chain) && chain == 65535);
+}
+
 #define PROVE_STEP(step, count)                                                                    \
   void kernel_shani_##step(void) {                                                                 \
     const shani_common common = any_step(count);                                                   \
@@ -73,7 +89,6 @@ static void check_common(const shani_common *common) {
 
 PROVE_STEP(advance_one, 1)
 PROVE_STEP(advance_pair, 2)
-PROVE_STEP(advance_four, 4)
 
 void kernel_shani_advance_beside(void) {
   const shani_common common = any_step(1);
@@ -89,14 +104,13 @@ static void advanced(const shani_common *common, uint8_t *to, const uint16_t *ch
                      size_t count) {
   check_common(common);
   CHECK(to == values && n == N, "the values are passed on");
-  const size_t offset = __CPROVER_POINTER_OFFSET(chains);
-  CHECK(__CPROVER_same_object(chains, list) && offset % 2 == 0 && offset / 2 + given.count >= 16 &&
-            offset / 2 + count <= 16 && PACK16(list, 0) == PACK16(list_was, 0),
+  const size_t offset = __CPROVER_POINTER_OFFSET(chains), place = offset >> 1;
+  CHECK(__CPROVER_same_object(chains, list) && (offset & 1) == 0 && place + given.count >= 16 &&
+            place + count <= 16 && PACK16(list, 0) == PACK16(list_was, 0),
         "the chains are a part of the list");
-  const bool is_here = (watched_place >> offset / 2 % 16 & ((1U << count) - 1)) != 0;
+  const bool is_here = (watched_place >> (place & 15) & ((1U << count) - 1)) != 0;
   CHECK(!is_here || !is_stored[0], "a chain is advanced once");
-  is_stored[0] |= is_here;
-  is_stored[1] |= is_here && N == 32;
+  note_advanced(is_here);
 }
 
 void stub_advance_one(const shani_common *common, uint8_t *to, const uint16_t *chains, size_t n) {
@@ -107,10 +121,6 @@ void stub_advance_pair(const shani_common *common, uint8_t *to, const uint16_t *
   advanced(common, to, chains, n, 2);
 }
 
-void stub_advance_four(const shani_common *common, uint8_t *to, const uint16_t *chains, size_t n) {
-  advanced(common, to, chains, n, 4);
-}
-
 shani_state stub_advance_beside(const shani_common *common, uint8_t *to, const uint16_t *chains,
                                 size_t n, shani_state state, const uint8_t *from) {
   advanced(common, to, chains, n, 1);
@@ -119,26 +129,23 @@ shani_state stub_advance_beside(const shani_common *common, uint8_t *to, const u
 
 void kernel_shani_lanes(void) {
   any_shani_lanes();
-  const bool fours = nondet_bool();
-  compress_lanes_of(&given, N, fours);
+  compress_lanes_of(&given, N);
   check_lanes();
-  REACHABLE(watched_is_listed && given.count == 16 && serial_total == 1 && fours);
+  REACHABLE(watched_is_listed && given.count == 16 && serial_total == 1);
 }
 
-void stub_compress_lanes_of(const looma_lanes *lanes, size_t n, bool fours) {
+void stub_compress_lanes_of(const looma_lanes *lanes, size_t n) {
   CHECK(n == N, "n is passed on");
   advance_lanes(lanes);
 }
 
 void kernel_shani_entry(void) {
   any_lanes();
-  CHECK(looma_backend_shani.compress_lanes == looma_shani_compress_lanes &&
-            looma_backend_shani_four.compress_lanes == compress_fours,
-        "the tables have these functions");
+  CHECK(looma_backend_shani.compress_lanes == looma_shani_compress_lanes, "the table has this function");
   if (nondet_bool()) {
     looma_shani_compress_lanes(&given);
   } else {
-    compress_fours(&given);
+    looma_shani_avx_compress_lanes(&given);
   }
   check_lanes();
   REACHABLE(watched_is_listed);

@@ -6,8 +6,6 @@
 
 #include "shani_stubs.h"
 
-fips_block nondet_block(void);
-
 void kernel_shani_parts(void) {
   fips_state s = nondet_state();
   fips_block block = nondet_block();
@@ -85,19 +83,5 @@ void kernel_shani_pair(void) {
   stub_run_pair(&stub_a, &stub_b);
   check_same_lane(real_a, stub_a);
   check_same_lane(real_b, stub_b);
-  REACHABLE(true);
-}
-
-void kernel_shani_four(void) {
-  start();
-  shani_lane real[4], stub[4];
-  for (size_t i = 0; i < 4; i++) {
-    stub[i] = real[i] = any_lane_in(nondet_state());
-  }
-  run_four(real);
-  stub_run_four(stub);
-  for (size_t i = 0; i < 4; i++) {
-    check_same_lane(real[i], stub[i]);
-  }
   REACHABLE(true);
 }

@@ -24,8 +24,6 @@ void kernel_shani_serial(void) {
   looma_shani_compress(state, serial, serial_total);
   check_serial(STATE_OF(state));
   check_untouched(byte);
-  CHECK(looma_backend_shani.compress == looma_shani_compress &&
-            looma_backend_shani_four.compress == looma_shani_compress,
-        "the tables have this function");
+  CHECK(looma_backend_shani.compress == looma_shani_compress, "the table has this function");
   REACHABLE(serial_total > 1000);
 }

@@ -70,10 +70,4 @@ void stub_run_pair(shani_lane *a, shani_lane *b) {
   stub_run_one(b);
 }
 
-void stub_run_four(shani_lane four[4]) {
-  for (size_t i = 0; i < 4; i++) {
-    stub_run_one(&four[i]);
-  }
-}
-
 #endif

@@ -71,6 +71,14 @@ fips_pair __CPROVER_uninterpreted_mix(fips_state, uint32_t);
 #define SIGMA1 __CPROVER_uninterpreted_sigma1
 #define fips_mix __CPROVER_uninterpreted_mix
 
+#elif defined(UNINTERPRETED_HALVES)
+
+uint32_t __CPROVER_uninterpreted_e(uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t);
+uint32_t __CPROVER_uninterpreted_a(uint32_t, uint32_t, uint32_t, uint32_t, uint32_t);
+#define fips_new_e __CPROVER_uninterpreted_e
+#define fips_new_a __CPROVER_uninterpreted_a
+#define fips_mix FIPS_IN_HALVES
+
 #elif defined(UNKNOWN_ROUNDS)
 
 TAPE(mix, fips_pair, 64)

@@ -25,13 +25,41 @@ void kernel_wide_step(void) {
   const wide word = wide_word(w16, w15, w7, w2);
   const wide_mixed next = wide_mix(a, b, c, d, e, f, g, h, w, k);
   for (size_t lane = 0; lane < WIDE_LANES; lane++) {
-    const fips_state s = LANE_ROUND(lane);
-    CHECK(word[lane] == LANE_WORD(lane), "the new word is the standard's");
-    CHECK(next.a[lane] == s.a, "the new a is the standard's");
-    CHECK(next.e[lane] == s.e, "the new e is the standard's");
+    watched_lane = lane;
+    const wide word_due = stub_wide_word(w16, w15, w7, w2);
+    const wide_mixed next_due = stub_wide_mix(a, b, c, d, e, f, g, h, w, k);
+    CHECK(word[lane] == word_due[lane], "the new word is the standard's");
+    CHECK(next.a[lane] == next_due.a[lane], "the new a is the standard's");
+    CHECK(next.e[lane] == next_due.e[lane], "the new e is the standard's");
   }
   REACHABLE(true);
 }
+
+#ifdef LOOMA_HASH_PAIRED_H
+
+void kernel_paired_choose(void) {
+  start();
+  const __m128i x0 = ANY_M128, x1 = ANY_M128, x2 = ANY_M128;
+  const __m128i real = paired_choose(x0, x1, x2), stub = stub_paired_choose(x0, x1, x2);
+  CHECK(real[0] == stub[0] && real[1] == stub[1], "Ch and Maj are the standard's");
+  REACHABLE(true);
+}
+
+void kernel_paired_step(void) {
+  start();
+  const __m128i x0 = ANY_M128, x1 = ANY_M128, x2 = ANY_M128, x3 = ANY_M128;
+  const uint32_t input = nondet_u32();
+  const __m128i real = paired_step(x0, x1, x2, x3, input);
+  const __m128i stub = stub_paired_step(x0, x1, x2, x3, input);
+  CHECK(real[0] == stub[0], "the new e is the standard's");
+  CHECK(real[1] == stub[1], "the new a is the standard's");
+  const fips_state s = nondet_state();
+  const fips_pair whole = fips_mix(s, input), halves = FIPS_IN_HALVES(s, input);
+  CHECK(whole.a == halves.a && whole.e == halves.e, "the halves make the whole");
+  REACHABLE(true);
+}
+
+#else
 
 void kernel_scalar_round(void) {
   start();
@@ -51,3 +79,5 @@ void kernel_scalar_round(void) {
   }
   REACHABLE(true);
 }
+
+#endif

@@ -1,4 +1,4 @@
-/* What stands for the functions of wide.h, schedule.h and scalar.h in their callers' proofs.
+/* What stands for the functions of wide.h and the headers built on it in their callers' proofs.
  *
  * The stub of a single step says what becomes of one arbitrary lane, and leaves the rest arbitrary.
  */
@@ -49,11 +49,9 @@ wide stub_wide_majority(wide a, wide b, wide c) {
   fips_round((fips_state){a[lane], b[lane], c[lane], d[lane], e[lane], f[lane], g[lane], h[lane]}, \
              w[lane] + k)
 
-#ifndef OWN_WORD_STUB
 wide stub_wide_word(wide w16, wide w15, wide w7, wide w2) {
   return with_watched(LANE_WORD(watched_lane));
 }
-#endif
 
 wide_mixed stub_wide_mix(wide a, wide b, wide c, wide d, wide e, wide f, wide g, wide h, wide w,
                          uint32_t k) {
@@ -61,19 +59,15 @@ wide_mixed stub_wide_mix(wide a, wide b, wide c, wide d, wide e, wide f, wide g,
   return (wide_mixed){with_watched(s.a), with_watched(s.e)};
 }
 
-#define LANE_WORK(v, lane)                                                                         \
-  fips_work(TURNED_STATE((v).state, 0, [lane]), LANE_BLOCK((v).words, lane))
+#define LANE_WORK(v, lane) promises_wide_rounds(TURNED_STATE((v).state, 0, [lane]), LANE_BLOCK((v).words, lane))
 
-void stub_wide_rounds(wide_lanes *v) {
-  const wide_lanes in = *v;
-  wide_lanes out = nondet_wide_lanes();
-  for (size_t lane = 0; lane < WIDE_LANES; lane++) {
-    const fips_state s = LANE_WORK(in, lane);
-    out.state[0][lane] = s.a, out.state[1][lane] = s.b, out.state[2][lane] = s.c;
-    out.state[3][lane] = s.d, out.state[4][lane] = s.e, out.state[5][lane] = s.f;
-    out.state[6][lane] = s.g, out.state[7][lane] = s.h;
-  }
-  *v = out;
+static bool covers_wide_rounds(const wide_lanes *v) {
+  return __CPROVER_w_ok(v, sizeof *v);
+}
+
+/* The state of any one lane afterwards. */
+static fips_state promises_wide_rounds(fips_state state, fips_block block) {
+  return fips_work(state, block);
 }
 
 void stub_scalar_round(uint32_t *s, size_t round, uint32_t input) {
@@ -83,23 +77,74 @@ void stub_scalar_round(uint32_t *s, size_t round, uint32_t input) {
   s[TURNED(round, 3)] = after.e;
 }
 
-/* What scalar_block does: the rounds, on the inputs of one lane of a schedule. */
-void scalar_block_due(uint32_t *state, const schedule *inputs, size_t lane) {
-  CHECK(lane < WIDE_LANES, "there is such a lane");
-  const size_t place = schedule_place(lane);
+/* The words that lie from any lane's place to the end of a schedule, or from any group's. */
+#define LANE_ROOM (31 * SCHEDULE_ROW + 2)
+#define GROUP_ROOM (LANE_ROOM + WIDE_LANES + 2)
+
+static fips_inputs lane_inputs(const uint32_t *inputs) {
   fips_inputs own;
-  for (size_t t = 0; t < 64; t += 2) {
-    own.kw[t] = inputs->pairs[t / 2][place], own.kw[t + 1] = inputs->pairs[t / 2][place + 1];
+  for (size_t t = 0; t < 64; t++) {
+    own.kw[t] = inputs[t / 2 * SCHEDULE_ROW + t % 2];
   }
-  put_state(state, fips_add(fips_rounds(STATE_OF(state), own), STATE_OF(state)));
+  return own;
 }
 
-void stub_scalar_blocks(uint32_t *state, const uint8_t *blocks, size_t count) {
+/* kernel_schedule_all shows that a lane's inputs are its block's schedule. So to a caller, a lane's
+ * place stands for its block, as long as one arbitrary word of the schedule has not changed. */
+static const schedule *scheduled;
+static uint16_t watched_index;
+static uint32_t watched_input;
+schedule nondet_schedule(void);
+
+static void make_schedule(schedule *out, wide words[16]) {
+  for (size_t i = 0; i < 16; i++) {
+    words[i] = nondet_wide();
+  }
+  *out = nondet_schedule();
+  scheduled = out;
+  watched_index = any_up_to(32 * SCHEDULE_ROW - 1);
+  watched_input = out->words[watched_index];
+}
+
+static void check_place(const uint32_t *inputs, size_t lane) {
+  CHECK(lane < WIDE_LANES && inputs == scheduled->words + schedule_place(lane), "it is that lane's place");
+  CHECK(scheduled->words[watched_index] == watched_input, "the schedule is as it was made");
+}
+
+#ifdef LOOMA_HASH_PAIRED_H
+__m128i stub_paired_choose(__m128i x0, __m128i x1, __m128i x2) {
+  return (__m128i){CH(x0[0], x1[0], x2[0]), MAJ(x0[1], x1[1], x2[1]), nondet_u32(), nondet_u32()};
+}
+
+__m128i stub_paired_step(__m128i x0, __m128i x1, __m128i x2, __m128i x3, uint32_t input) {
+  return (__m128i){fips_new_e(x1[1], x0[0], x1[0], x2[0], x3[0], input),
+                   fips_new_a(x0[1], x1[1], x2[1], x3[1], x1[0]), nondet_u32(), nondet_u32()};
+}
+
+#define PLAIN_STATE(s)                                                                             \
+  ((fips_state){(s).x[2][1], (s).x[1][1], (s).x[0][1], (s).x[3][1], (s).x[0][0], (s).x[3][0],      \
+                (s).x[2][0], (s).x[1][0]})
+
+static plain_state plain_state_of(fips_state s) {
+  return (plain_state){{{s.e, s.c, nondet_u32(), nondet_u32()}, {s.h, s.b, nondet_u32(), nondet_u32()},
+    {s.g, s.a, nondet_u32(), nondet_u32()}, {s.f, s.d, nondet_u32(), nondet_u32()}}};
+}
+#else
+#define PLAIN_STATE(s) STATE_OF((s).words)
+
+static plain_state plain_state_of(fips_state s) {
+  return (plain_state){{s.a, s.b, s.c, s.d, s.e, s.f, s.g, s.h}};
+}
+#endif
+
+plain_state nondet_plain_state(void);
+
+void stub_plain_blocks(uint32_t *state, const uint8_t *blocks, size_t count) {
   CHECK(1 <= count && count <= WIDE_LANES, "each block has a lane");
   put_state(state, absorbed(STATE_OF(state), blocks, count));
 }
 
-void stub_scalar_compress(uint32_t *state, const uint8_t *blocks, size_t count) {
+void stub_plain_compress(uint32_t *state, const uint8_t *blocks, size_t count) {
   put_state(state, absorbed(STATE_OF(state), blocks, count));
 }
 

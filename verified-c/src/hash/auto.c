@@ -8,18 +8,17 @@
 #include <pthread.h>
 #include <time.h>
 
-enum { MOST_RIVALS = 4, HEATS = 4, CALLS = 4, CHAINS_A_STEP = 4 };
+enum { MOST_RIVALS = 3, HEATS = 4, CALLS = 4, CHAINS_A_STEP = 4 };
 
 /* A job is a kind of call: its n, whether it has serial blocks, and about how many chains. */
-enum { STEPS = LOOMA_LANES / CHAINS_A_STEP, JOBS = 2 * 2 * STEPS };
+enum { STEPS = LOOMA_LANES / CHAINS_A_STEP + 1, JOBS = 2 * 2 * STEPS };
 
 static const looma_backend *rivals[MOST_RIVALS];
 static size_t rival_count;
 static const looma_backend *winners[JOBS];
 
 static size_t job_of(const looma_lanes *lanes) {
-  size_t step = lanes->count == 0 ? 0 : (lanes->count - 1) / CHAINS_A_STEP;
-  return step * 4 + (lanes->serial_count > 0 ? 2 : 0) + (lanes->n == 32 ? 1 : 0);
+  return lanes->count / CHAINS_A_STEP * 4 + (lanes->serial_count > 0 ? 2 : 0) + (lanes->n == 32 ? 1 : 0);
 }
 
 static uint64_t now_ns(void) {
@@ -37,11 +36,12 @@ static uint64_t time_job(const looma_backend *rival, size_t job) {
   static uint32_t midstate[LOOMA_STATE_WORDS];
   static uint32_t serial_state[LOOMA_STATE_WORDS];
   const size_t n = job % 2 == 1 ? 32 : 16;
+  const size_t middle = job / 4 * CHAINS_A_STEP + CHAINS_A_STEP / 2;
   looma_lanes lanes = {.midstate = midstate,
                        .block = zeros,
                        .n = n,
                        .chains = chains,
-                       .count = (job / 4 + 1) * CHAINS_A_STEP,
+                       .count = middle < LOOMA_LANES ? middle : LOOMA_LANES,
                        .serial_state = serial_state,
                        .serial_blocks = zeros,
                        .serial_count = job / 2 % 2 * LOOMA_LANES * n / LOOMA_BLOCK_BYTES};
@@ -78,11 +78,10 @@ static void enter(const looma_backend *rival) {
 }
 
 static void prepare(void) {
-  enter(&looma_backend_shani);
-  enter(&looma_backend_shani_four);
+  enter(&looma_backend_avx512_fed);
   enter(&looma_backend_avx512);
   enter(&looma_backend_avx512_woven);
-  if (rival_count == 0) {
+  if (!looma_backend_shani.runs_here()) {
     enter(&looma_backend_avx512_scalar);
     enter(&looma_backend_avx2);
   }

@@ -24,8 +24,9 @@ WIDE LOOMA_INLINE wide wide_xor(wide a, wide b, wide c) {
   return a ^ b ^ c;
 }
 
-WIDE LOOMA_INLINE wide wide_swap_bytes(wide x) {
-  const __m128i order = _mm_set_epi64x(0x0c0d0e0f08090a0b, 0x0405060700010203);
+/* Each 16 bytes in the order that two constants give. */
+WIDE LOOMA_INLINE wide wide_shuffle(wide x, long long high, long long low) {
+  const __m128i order = _mm_set_epi64x(high, low);
   return (wide)_mm256_shuffle_epi8((__m256i)x, _mm256_broadcastsi128_si256(order));
 }
 
@@ -62,12 +63,14 @@ WIDE LOOMA_INLINE void wide_scatter(uint8_t *values, const uint32_t *chains, siz
 
 #include "hash/scalar.h"
 
+#include "hash/plain.h"
+
 static bool runs_here(void) {
   return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
          __builtin_cpu_supports("bmi2");
 }
 
-const looma_backend looma_backend_avx2 = {"avx2", runs_here, scalar_compress,
-                                          scalar_compress_lanes};
+const looma_backend looma_backend_avx2 = {"avx2", runs_here, plain_compress,
+                                          plain_compress_lanes};
 
 #endif

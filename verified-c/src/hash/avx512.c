@@ -1,10 +1,10 @@
-/* Sixteen lanes of AVX-512 for the chains. The three back ends differ in the serial lane:
+/* The back ends that put sixteen chains in AVX-512's vectors:
  *
- * - `avx512` runs it afterwards, on SHA-NI.
+ * - `avx512` runs the serial lane afterwards, on SHA-NI.
  * - `avx512-woven` runs it on SHA-NI between the chains' rounds, and is offered on AMD only. SHA-NI
- *   has no VEX encoding, and Intel cores are slow to switch between such instructions and wide
- * ones.
- * - `avx512-scalar` runs it afterwards, without SHA-NI. */
+ *   has no VEX encoding, and Intel cores are slow to switch between it and wide instructions.
+ * - `avx512-fed` makes only the chains' schedules in the vectors, and runs all rounds on SHA-NI.
+ * - `avx512-scalar` has no SHA-NI, and runs the serial lane afterwards. */
 #include "hash/kernel.h"
 
 #if defined(__x86_64__)
@@ -12,10 +12,11 @@
 #include "hash/shani.h"
 
 #define WIDE __attribute__((target("avx512f,avx512bw,avx512vl,bmi,bmi2")))
-#define WOVEN __attribute__((target("avx512f,avx512bw,avx512vl,bmi,bmi2,sha")))
+#define BOTH __attribute__((target("avx512f,avx512bw,avx512vl,bmi,bmi2,sha")))
 
-/* With fewer chains than this, SHA-NI alone is quicker. */
+/* With fewer chains than these, SHA-NI alone is quicker. */
 #define FEWEST_CHAINS 6
+#define FEWEST_FED 11
 
 typedef uint32_t wide __attribute__((vector_size(64)));
 
@@ -37,8 +38,9 @@ WIDE LOOMA_INLINE wide wide_xor(wide a, wide b, wide c) {
   return TERNARY(a, b, c, 0x96);
 }
 
-WIDE LOOMA_INLINE wide wide_swap_bytes(wide x) {
-  const __m512i order = _mm512_set4_epi32(0x0c0d0e0f, 0x08090a0b, 0x04050607, 0x00010203);
+/* Each 16 bytes in the order that two constants give. */
+WIDE LOOMA_INLINE wide wide_shuffle(wide x, long long high, long long low) {
+  const __m512i order = _mm512_set4_epi64(high, low, high, low);
   return (wide)_mm512_shuffle_epi8((__m512i)x, order);
 }
 
@@ -79,10 +81,13 @@ WIDE LOOMA_INLINE void wide_scatter(uint8_t *values, const uint32_t *chains, siz
                    _mm512_extracti32x4_epi32((__m512i)row, 3));
 }
 
-#include "hash/scalar.h"
+#include "hash/fed.h"
+#include "hash/paired.h"
+
+#include "hash/plain.h"
 
 /* Sixteen rounds of the chains, and between them `count` whole blocks of the serial lane. */
-WOVEN LOOMA_INLINE void run_pass(wide_lanes *v, size_t pass, bool last, shani_state *serial,
+BOTH LOOMA_INLINE void run_pass(wide_lanes *v, size_t pass, bool last, shani_state *serial,
                                  const uint8_t **block, size_t count) {
   shani_lane lane = {0};
   LOOMA_UNROLL
@@ -103,7 +108,7 @@ WOVEN LOOMA_INLINE void run_pass(wide_lanes *v, size_t pass, bool last, shani_st
 }
 
 /* All rounds of the chains, and between them `count` - 1 blocks of the serial lane. */
-WOVEN LOOMA_INLINE void run_woven(wide_lanes *v, shani_state *serial, const uint8_t *block,
+BOTH LOOMA_INLINE void run_woven(wide_lanes *v, shani_state *serial, const uint8_t *block,
                                   size_t count) {
   LOOMA_ROLL
   for (size_t pass = 0; pass < 3; pass++) {
@@ -113,7 +118,7 @@ WOVEN LOOMA_INLINE void run_woven(wide_lanes *v, shani_state *serial, const uint
 }
 
 /* Advances the chains, and the serial lane by `count` blocks: 4 or 8. */
-WOVEN LOOMA_INLINE void compress_sixteen(const looma_lanes *lanes, size_t n, size_t count) {
+BOTH LOOMA_INLINE void compress_sixteen(const looma_lanes *lanes, size_t n, size_t count) {
   const uint8_t *block = lanes->serial_blocks;
   /* The first block runs while the values are gathered. */
   shani_state serial = shani_block(shani_load_state(lanes->serial_state), block);
@@ -126,27 +131,47 @@ WOVEN LOOMA_INLINE void compress_sixteen(const looma_lanes *lanes, size_t n, siz
   wide_finish(&v, lanes, chains, n);
 }
 
-WIDE static void compress_in_turn(const looma_lanes *lanes) {
-  if (lanes->count < FEWEST_CHAINS) {
-    looma_shani_compress_lanes(lanes);
-    return;
-  }
-  wide_chains(lanes);
-  if (lanes->serial_count > 0) {
+/* The serial lane's blocks from `done` on. */
+WIDE LOOMA_INLINE void finish_serial(const looma_lanes *lanes, size_t done) {
+  if (lanes->serial_count > done) {
     _mm256_zeroupper();
-    looma_shani_compress(lanes->serial_state, lanes->serial_blocks, lanes->serial_count);
+    looma_shani_compress(lanes->serial_state, lanes->serial_blocks + done * LOOMA_BLOCK_BYTES,
+                         lanes->serial_count - done);
   }
 }
 
-/* The serial lane normally has nothing, or the blocks that sixteen values fill. */
-WOVEN static void compress_woven(const looma_lanes *lanes) {
-  const size_t usual = LOOMA_LANES * lanes->n / LOOMA_BLOCK_BYTES;
-  if (lanes->count < FEWEST_CHAINS || lanes->serial_count != usual) {
+WIDE static void compress_in_turn(const looma_lanes *lanes) {
+  if (lanes->count < FEWEST_CHAINS) {
+    looma_shani_avx_compress_lanes(lanes);
+    return;
+  }
+  wide_chains(lanes);
+  finish_serial(lanes, 0);
+}
+
+/* The serial lane normally has nothing, or at least the blocks that sixteen values fill. */
+BOTH static void compress_woven(const looma_lanes *lanes) {
+  const size_t woven = LOOMA_LANES * lanes->n / LOOMA_BLOCK_BYTES;
+  if (lanes->count < FEWEST_CHAINS || lanes->serial_count < woven) {
     compress_in_turn(lanes);
-  } else if (lanes->n == 32) {
+    return;
+  }
+  if (lanes->n == 32) {
     compress_sixteen(lanes, 32, 8);
   } else {
     compress_sixteen(lanes, 16, 4);
+  }
+  finish_serial(lanes, woven);
+}
+
+/* The serial lane is bound by latency, and SHA-NI alone fills its gaps with chains. */
+BOTH static void compress_fed(const looma_lanes *lanes) {
+  if (lanes->count < FEWEST_FED || lanes->serial_count > 0) {
+    looma_shani_avx_compress_lanes(lanes);
+  } else if (lanes->n == 32) {
+    fed_chains(lanes, 32);
+  } else {
+    fed_chains(lanes, 16);
   }
 }
 
@@ -167,7 +192,8 @@ const looma_backend looma_backend_avx512 = {"avx512", has_sha_too, looma_shani_c
                                             compress_in_turn};
 const looma_backend looma_backend_avx512_woven = {"avx512-woven", can_weave, looma_shani_compress,
                                                   compress_woven};
-const looma_backend looma_backend_avx512_scalar = {"avx512-scalar", has_avx512, scalar_compress,
-                                                   scalar_compress_lanes};
+const looma_backend looma_backend_avx512_fed = {"avx512-fed", has_sha_too, looma_shani_compress, compress_fed};
+const looma_backend looma_backend_avx512_scalar = {"avx512-scalar", has_avx512, plain_compress,
+                                                   plain_compress_lanes};
 
 #endif

@@ -15,7 +15,7 @@
 static const looma_backend *const BACKENDS[] = {
 #if defined(__x86_64__)
     &looma_backend_auto,  &looma_backend_avx512,     &looma_backend_avx512_woven,
-    &looma_backend_shani, &looma_backend_shani_four, &looma_backend_avx512_scalar,
+    &looma_backend_shani, &looma_backend_avx512_fed, &looma_backend_avx512_scalar,
     &looma_backend_avx2,
 #elif defined(__AARCH64EL__)
     &looma_backend_armv8,

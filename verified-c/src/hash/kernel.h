@@ -19,7 +19,7 @@ extern const looma_backend looma_backend_auto;
 extern const looma_backend looma_backend_avx512;
 extern const looma_backend looma_backend_avx512_woven;
 extern const looma_backend looma_backend_shani;
-extern const looma_backend looma_backend_shani_four;
+extern const looma_backend looma_backend_avx512_fed;
 extern const looma_backend looma_backend_avx512_scalar;
 extern const looma_backend looma_backend_avx2;
 #elif defined(__AARCH64EL__)

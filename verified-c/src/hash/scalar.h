@@ -1,5 +1,4 @@
-/* The serial lane without SHA-NI. Its rounds depend on each other, and run in general registers;
- * its blocks' schedules do not, and are made in vectors. */
+/* The serial lane's rounds in general registers, for plain.h. */
 #ifndef LOOMA_HASH_SCALAR_H
 #define LOOMA_HASH_SCALAR_H
 
@@ -28,70 +27,36 @@ WIDE LOOMA_INLINE void scalar_round(uint32_t s[LOOMA_STATE_WORDS], size_t round,
   s[(at + 7) % 8] = sum + (scalar_rotate(a, 2) ^ scalar_rotate(a, 13) ^ scalar_rotate(a, 22));
 }
 
-/* Compresses the block whose schedule is in `lane`. */
-WIDE LOOMA_INLINE void scalar_block(uint32_t state[LOOMA_STATE_WORDS], const schedule *inputs,
-                                    size_t lane) {
-  const size_t place = schedule_place(lane);
-  uint32_t s[LOOMA_STATE_WORDS];
+typedef struct {
+  uint32_t words[LOOMA_STATE_WORDS];
+} plain_state;
+
+LOOMA_INLINE plain_state plain_load(const uint32_t *w) {
+  return (plain_state){{w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7]}};
+}
+
+LOOMA_INLINE void plain_store(uint32_t *words, plain_state state) {
   LOOMA_UNROLL
   for (size_t i = 0; i < LOOMA_STATE_WORDS; i++) {
-    s[i] = state[i];
+    words[i] = state.words[i];
   }
+}
+
+/* Compresses a block, given its place in a schedule. */
+WIDE LOOMA_INLINE plain_state plain_block(plain_state state, const uint32_t *inputs) {
+  plain_state next = state;
   LOOMA_ROLL
   for (size_t pass = 0; pass < 4; pass++) {
     LOOMA_UNROLL
     for (size_t round = 0; round < 16; round++) {
-      scalar_round(s, round, inputs->pairs[8 * pass + round / 2][place + round % 2]);
+      scalar_round(next.words, round, schedule_input(inputs, 16 * pass + round));
     }
   }
   LOOMA_UNROLL
   for (size_t i = 0; i < LOOMA_STATE_WORDS; i++) {
-    state[i] = scalar_settle(state[i] + s[i]);
+    next.words[i] = scalar_settle(state.words[i] + next.words[i]);
   }
-}
-
-/* At least one block, and at most one for each lane. Further lanes repeat the last. */
-WIDE LOOMA_INLINE void scalar_blocks(uint32_t state[LOOMA_STATE_WORDS], const uint8_t *blocks,
-                                     size_t count) {
-  uint32_t numbers[WIDE_LANES];
-  LOOMA_UNROLL
-  for (size_t i = 0; i < WIDE_LANES; i++) {
-    numbers[i] = (uint32_t)(i < count ? i : count - 1);
-  }
-  wide words[16];
-  LOOMA_UNROLL
-  for (size_t part = 0; part < LOOMA_BLOCK_BYTES; part += 16) {
-    LOOMA_UNROLL
-    for (size_t i = 0; i < 4; i++) {
-      words[part / 4 + i] =
-          wide_swap_bytes(wide_gather(blocks + part, numbers + i, LOOMA_BLOCK_BYTES));
-    }
-    wide_transpose(words + part / 4);
-  }
-  schedule inputs;
-  schedule_all(&inputs, words);
-  LOOMA_ROLL
-  for (size_t lane = 0; lane < count; lane++) {
-    scalar_block(state, &inputs, lane);
-  }
-}
-
-WIDE static void scalar_compress(uint32_t state[LOOMA_STATE_WORDS], const uint8_t *blocks,
-                                 size_t count) {
-  /* clang-format off */
-  for (size_t done = 0; done < count;) LOOMA_SERIAL_INVARIANT(state, done, count) {
-    size_t some = count - done < WIDE_LANES ? count - done : WIDE_LANES;
-    scalar_blocks(state, blocks + done * LOOMA_BLOCK_BYTES, some);
-    done += some;
-  }
-  /* clang-format on */
-}
-
-static void scalar_compress_lanes(const looma_lanes *lanes) {
-  wide_chains(lanes);
-  if (lanes->serial_count > 0) {
-    scalar_compress(lanes->serial_state, lanes->serial_blocks, lanes->serial_count);
-  }
+  return next;
 }
 
 #endif

@@ -5,14 +5,27 @@
 
 #include "hash/wide.h"
 
-/* What each round adds in, K + W. A lane's inputs to rounds 2 * i and 2 * i + 1 are neighbours in
- * pairs[i], from schedule_place(lane). */
+#define SCHEDULE_ROW (2 * WIDE_LANES)
+
+/* What each round adds in, K + W. A row holds two rounds, with a lane's two inputs side by side. */
 typedef struct {
-  _Alignas(wide) uint32_t pairs[32][2 * WIDE_LANES];
+  _Alignas(wide) uint32_t words[32 * SCHEDULE_ROW];
 } schedule;
 
+/* Where a lane's inputs start in a row. */
 LOOMA_INLINE size_t schedule_place(size_t lane) {
-  return lane / 2 % 2 * WIDE_LANES + lane / 4 * 4 + lane % 2 * 2;
+  return (lane >> 1 & 1) * WIDE_LANES + (lane & 12) + (lane & 1) * 2;
+}
+
+/* `inputs` is a lane's place in the first row. */
+LOOMA_INLINE uint32_t schedule_input(const uint32_t *inputs, size_t round) {
+  return inputs[round / 2 * SCHEDULE_ROW + round % 2];
+}
+
+WIDE LOOMA_INLINE void schedule_row(uint32_t row[SCHEDULE_ROW], wide even, wide odd) {
+  wide_zip32(&even, &odd);
+  wide_store(row, even);
+  wide_store(row + WIDE_LANES, odd);
 }
 
 /* Rounds 16 * pass + 2 * pair and the next. The `last` pass schedules no further words. */
@@ -27,9 +40,7 @@ WIDE LOOMA_INLINE void schedule_pair(schedule *out, wide w[16], size_t pass, siz
       w[t] = wide_word(w[t], w[(t + 1) % 16], w[(t + 9) % 16], w[(t + 14) % 16]);
     }
   }
-  wide_zip32(&inputs[0], &inputs[1]);
-  wide_store(out->pairs[8 * pass + pair], inputs[0]);
-  wide_store(out->pairs[8 * pass + pair] + WIDE_LANES, inputs[1]);
+  schedule_row(out->words + (8 * pass + pair) * SCHEDULE_ROW, inputs[0], inputs[1]);
 }
 
 WIDE LOOMA_INLINE void schedule_pass(schedule *out, wide w[16], size_t pass, bool last) {

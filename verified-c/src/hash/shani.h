@@ -12,6 +12,9 @@
 void looma_shani_compress(uint32_t words[LOOMA_STATE_WORDS], const uint8_t *blocks, size_t count);
 void looma_shani_compress_lanes(const looma_lanes *lanes);
 
+/* The same source in AVX's encodings, which need fewer moves. */
+void looma_shani_avx_compress_lanes(const looma_lanes *lanes);
+
 /* The instructions want the state as two halves, each with its first word on top. */
 typedef struct {
   __m128i abef, cdgh;
@@ -76,6 +79,33 @@ SHANI LOOMA_INLINE shani_state shani_block(shani_state state, const uint8_t *blo
     shani_quad(&lane, quad);
   }
   return shani_add(lane.state, state);
+}
+
+/* What the lanes of one call have in common. */
+typedef struct {
+  shani_state midstate;
+  shani_lane shared; /* after the first four rounds, which come before the chain's number */
+} shani_common;
+
+SHANI LOOMA_INLINE shani_common shani_share(const looma_lanes *lanes) {
+  shani_common common;
+  common.midstate = shani_load_state(lanes->midstate);
+  common.shared = shani_start(common.midstate, lanes->block);
+  shani_quad(&common.shared, 0);
+  return common;
+}
+
+/* Replaces a chain's value, given the state after its last round. */
+SHANI LOOMA_INLINE void shani_finish(const shani_common *common, uint8_t *values, size_t chain,
+                                     size_t n, shani_state state) {
+  const __m128i reverse = _mm_setr_epi8(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
+  state = shani_add(state, common->midstate);
+  __m128i *value = (__m128i *)(values + chain * n);
+  _mm_storeu_si128(value, _mm_shuffle_epi8(_mm_unpackhi_epi64(state.cdgh, state.abef), reverse));
+  if (n == 32) {
+    _mm_storeu_si128(value + 1,
+                     _mm_shuffle_epi8(_mm_unpacklo_epi64(state.cdgh, state.abef), reverse));
+  }
 }
 
 #endif

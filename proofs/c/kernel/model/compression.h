@@ -79,6 +79,17 @@ static inline fips_inputs fips_schedule(fips_block block) {
 #define fips_mix(s, kw) ((fips_pair){T1(s, kw) + T2(s), (s).d + T1(s, kw)})
 #endif
 
+/* The same in two halves, for a kernel that makes them at different times. The proof
+ * `kernel_paired_step` shows that the halves make the whole. */
+#ifndef fips_new_e
+#define fips_new_e(d, e, f, g, h, kw) ((d) + (h) + BIG_SIGMA1(e) + CH(e, f, g) + (kw))
+#define fips_new_a(a, b, c, d, new_e) ((new_e) - (d) + BIG_SIGMA0(a) + MAJ(a, b, c))
+#endif
+
+#define FIPS_NEW_E(s, kw) fips_new_e((s).d, (s).e, (s).f, (s).g, (s).h, kw)
+#define FIPS_IN_HALVES(s, kw)                                                                      \
+  ((fips_pair){fips_new_a((s).a, (s).b, (s).c, (s).d, FIPS_NEW_E(s, kw)), FIPS_NEW_E(s, kw)})
+
 static inline fips_state fips_round(fips_state s, uint32_t kw) {
   const fips_pair mixed = fips_mix(s, kw);
   return (fips_state){mixed.a, s.a, s.b, s.c, mixed.e, s.e, s.f, s.g};

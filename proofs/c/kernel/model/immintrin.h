@@ -43,6 +43,20 @@ static inline __m128i _mm_set_epi64x(long long high, long long low) {
                    (uint32_t)((uint64_t)high >> 32)};
 }
 
+static inline __m128i _mm_setr_epi32(int a, int b, int c, int d) {
+  return (__m128i){(uint32_t)a, (uint32_t)b, (uint32_t)c, (uint32_t)d};
+}
+
+static inline int _mm_extract_epi32(__m128i a, int imm) {
+  return (int)a[imm & 3];
+}
+
+#define MODEL_BLEND(i) (imm >> (i) & 1 ? b[i] : a[i])
+
+static inline __m128i _mm_blend_epi32(__m128i a, __m128i b, int imm) {
+  return (__m128i){MODEL_BLEND(0), MODEL_BLEND(1), MODEL_BLEND(2), MODEL_BLEND(3)};
+}
+
 static inline __m128i _mm_cvtsi32_si128(int x) {
   return (__m128i){(uint32_t)x, 0, 0, 0};
 }
@@ -53,9 +67,9 @@ static inline __m256i _mm256_broadcastsi128_si256(__m128i x) {
   return MODEL_256(MODEL_REPEAT, x);
 }
 
-static inline __m512i _mm512_set4_epi32(int d, int c, int b, int a) {
-  __m128i x = {(uint32_t)a, (uint32_t)b, (uint32_t)c, (uint32_t)d};
-  return MODEL_512(MODEL_REPEAT, x);
+static inline __m512i _mm512_set4_epi64(long long d, long long c, long long b, long long a) {
+  __m128i x = _mm_set_epi64x(b, a), y = _mm_set_epi64x(d, c);
+  return (__m512i){MODEL_REPEAT(0, x), MODEL_REPEAT(0, y), MODEL_REPEAT(0, x), MODEL_REPEAT(0, y)};
 }
 
 /* The upper bits are undefined, and so arbitrary. */
@@ -123,6 +137,17 @@ static inline __m512i _mm512_ror_epi32(__m512i a, unsigned imm) {
   return MODEL_512(MODEL_EACH, MODEL_ROTATE, a, imm);
 }
 
+static inline __m128i _mm_rorv_epi32(__m128i a, __m128i bits) {
+  return (__m128i){MODEL_ROTATE(a[0], bits[0]), MODEL_ROTATE(a[1], bits[1]),
+                   MODEL_ROTATE(a[2], bits[2]), MODEL_ROTATE(a[3], bits[3])};
+}
+
+#define MODEL_SIGN(i) (sign[i] == 0 ? 0 : sign[i] >> 31 ? 0 - a[i] : a[i])
+
+static inline __m128i _mm_sign_epi32(__m128i a, __m128i sign) {
+  return (__m128i){MODEL_SIGN(0), MODEL_SIGN(1), MODEL_SIGN(2), MODEL_SIGN(3)};
+}
+
 /* VPTERNLOGD: three bits, with a's on top, pick one bit of the table. */
 #define MODEL_TERM(i)                                                                              \
   ((table >> (i) & 1) == 0 ? 0 : ((i) & 4 ? a : ~a) & ((i) & 2 ? b : ~b) & ((i) & 1 ? c : ~c))
@@ -130,6 +155,15 @@ static inline __m512i _mm512_ror_epi32(__m512i a, unsigned imm) {
 static inline uint32_t model_ternary(uint32_t a, uint32_t b, uint32_t c, int table) {
   return MODEL_TERM(0) | MODEL_TERM(1) | MODEL_TERM(2) | MODEL_TERM(3) | MODEL_TERM(4) |
          MODEL_TERM(5) | MODEL_TERM(6) | MODEL_TERM(7);
+}
+
+#define MODEL_TERNARY(i) model_ternary(a[i], b[i], c[i], table)
+
+static inline __m128i _mm_ternarylogic_epi32(__m128i a, __m128i b, __m128i c, int table) {
+  if (table == 0x96) { /* as below */
+    return a ^ b ^ c;
+  }
+  return (__m128i){MODEL_TERNARY(0), MODEL_TERNARY(1), MODEL_TERNARY(2), MODEL_TERNARY(3)};
 }
 
 static inline __m512i _mm512_ternarylogic_epi32(__m512i a, __m512i b, __m512i c, int table) {
@@ -145,7 +179,7 @@ static inline __m512i _mm512_ternarylogic_epi32(__m512i a, __m512i b, __m512i c,
   }
   __m512i result;
   for (int i = 0; i < 16; i++) {
-    result[i] = model_ternary(a[i], b[i], c[i], table);
+    result[i] = MODEL_TERNARY(i);
   }
   return result;
 }

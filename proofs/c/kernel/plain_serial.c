@@ -15,13 +15,13 @@
 
 #include "wide_stubs.h"
 
-void kernel_scalar_serial(void) {
+void kernel_plain_serial(void) {
   start();
   any_serial(nondet_u64());
   uint32_t state[8];
   put_state(state, due);
   const sample byte = any_sample(serial, 64 * serial_total);
-  scalar_compress(state, serial, serial_total);
+  plain_compress(state, serial, serial_total);
   check_serial(STATE_OF(state));
   check_untouched(byte);
   REACHABLE(serial_total > 1000);
