@@ -12,7 +12,7 @@ from pathlib import Path
 from . import IllFormedError, NoVerdictError, RunnerError, syntax
 from .prover import Prover
 from .run import Task
-from .theory import Theory, load_theories, without_comments
+from .theory import Theory, load_theories, load_theory, without_comments
 
 ILL_FORMED = "ill-formed"
 
@@ -40,6 +40,12 @@ def _removals(file: str, code: str) -> Iterator[Mutant]:
                 yield Mutant(name, file, f"{code[:start]} {kept}{code[end:]}")
 
 
+def _hunting_grounds(root: Path) -> list[Theory]:
+    """The searches bound the model, so that a mutant's attack on a proved lemma is found soon."""
+    searches = map(load_theory, sorted(root.glob("searches/*.spthy")))
+    return [*load_theories(root / "theories"), *searches]
+
+
 class Mutants:
     """mutants.toml adds changes and lists survivors; mutants.json says who noticed the rest."""
 
@@ -47,7 +53,7 @@ class Mutants:
         self._root = root
         self._sources = [path.relative_to(root) for path in root.rglob("*.spthy")]
         self._record_path = root / "mutants.json"
-        self._theories = {theory.name: theory for theory in load_theories(root / "theories")}
+        self._theories = {theory.name: theory for theory in _hunting_grounds(root)}
         try:
             plan = tomllib.loads((root / "mutants.toml").read_text(encoding="utf-8-sig"))
             stored = self._record_path.read_bytes() if self._record_path.exists() else b"{}"
@@ -84,7 +90,7 @@ class Mutants:
         last = self.record.get(mutant.name, ["", ""])[:2]
         tasks = [
             (theory, lemma)
-            for theory in load_theories(copy / "theories")
+            for theory in _hunting_grounds(copy)
             if theory.sha256 != self._theories[theory.name].sha256
             for lemma in theory.lemmas
         ]
@@ -133,8 +139,7 @@ class Mutants:
         refused = finders.count(ILL_FORMED)
         return (
             f"{len(mutants)} mutants: {len(finders) - refused} change a verdict, {refused} are "
-            f"ill-formed, and {len(mutants) - len(wanted)} are listed as survivors; "
-            f"{len(wanted) - len(finders)} have no result"
+            f"ill-formed, and {len(mutants) - len(wanted)} are listed as survivors"
         )
 
     def check_recorded(self) -> str:
@@ -143,7 +148,7 @@ class Mutants:
                 raise RunnerError(
                     f"mutants.toml lists the survivor {glob}, but there is no such mutant"
                 )
-        stale = [m.name for m in self.all if m.name in self.record and not self.is_recorded(m)]
+        stale = [m.name for m in self.all if not self.excuse(m) and not self.is_recorded(m)]
         if stale:
             raise RunnerError(
                 f"{self._record_path} is stale for {len(stale)} mutants, such as {stale[0]}; "

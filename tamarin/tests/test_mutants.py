@@ -38,6 +38,12 @@ def test_each_premise_action_and_change_is_tried_and_its_finder_recorded(model):
     assert "stale for 3 mutants" in model.fails("check-mutants")
 
 
+def test_mutant_with_no_recorded_result_fails_the_check(model):
+    model.script(goal=FALSIFIED)
+    model.succeeds("mutants", "--mutant", "step: *", "--record")
+    assert "stale for 1 mutants, such as mute" in model.fails("check-mutants")
+
+
 def test_prover_is_given_the_rule_without_that_one_fact(model):
     model.script(first=FALSIFIED)
     model.succeeds("mutants", "--mutant", "step: Fr*")
@@ -50,6 +56,14 @@ def test_prover_is_given_the_rule_without_that_one_fact(model):
 def test_mutant_that_changes_no_verdict_fails_the_run(model, answer):
     model.script(goal=answer)
     assert "with its reason:\n  mute" in model.fails("mutants", "--mutant", "mute")
+
+
+def test_mutant_that_only_a_search_refutes_is_noticed(model):
+    (model.root / "searches").mkdir()
+    search = 'theory bounded begin\n#include "../model/rules.spthy"\nlemma sought: "T"\nend\n'
+    (model.root / "searches/bounded.spthy").write_text(search)
+    model.script(sought=FALSIFIED)
+    assert "mute: bounded/sought" in model.succeeds("mutants", "--mutant", "mute", "--record")
 
 
 def test_ill_formed_mutant_is_counted_apart(model):

@@ -4,12 +4,17 @@ import re
 from pathlib import Path
 
 import pytest
-from runner.theory import FALSIFIED, load_theories, without_comments
+from runner.theory import FALSIFIED, load_theories, load_theory, without_comments
 
 TOP = Path(__file__).parents[2]
 THEORIES = load_theories(TOP / "tamarin/theories")
 LEMMAS = [lemma for theory in THEORIES for lemma in theory.lemmas]
 MANUAL = (TOP / "docs/tamarin.md").read_text() + (TOP / "tamarin/README.md").read_text()
+
+
+def weakenings():
+    model = "".join(path.read_text() for path in TOP.glob("tamarin/model/*.spthy"))
+    return set(re.findall(r"(?m)^#ifdef (\w+)$", model))
 
 
 def declared(kind, folder):
@@ -29,17 +34,23 @@ def test_every_property_is_falsified_word_for_word_by_some_variant():
     assert proved == falsified
 
 
+@pytest.mark.parametrize("path", sorted(TOP.glob("tamarin/searches/*.spthy")), ids=lambda p: p.stem)
+def test_search_is_for_lemmas_that_are_proved_of_the_same_rules(path):
+    search = load_theory(path)
+    (whole,) = (theory for theory in THEORIES if theory.name == "handshake")
+    assert set(search.lemmas) <= set(whole.lemmas)
+    assert not weakenings() & set(re.findall(r"#define (\w+)", search.code))
+
+
 def test_each_variant_has_one_weakening_and_each_weakening_has_an_attack():
-    model = "".join(path.read_text() for path in TOP.glob("tamarin/model/*.spthy"))
-    weakenings = set(re.findall(r"(?m)^#ifdef (\w+)$", model))
     attacked = set()
     for theory in THEORIES:
-        flags = weakenings & set(re.findall(r"#define (\w+)", theory.code))
+        flags = weakenings() & set(re.findall(r"#define (\w+)", theory.code))
         if any(lemma.expected == FALSIFIED for lemma in theory.lemmas):
             assert len(flags) == 1, theory.name
         if theory.name.startswith("attack_"):
             attacked |= flags
-    assert attacked == weakenings
+    assert attacked == weakenings()
 
 
 def test_manual_names_every_property_attack_and_restriction():
