@@ -105,7 +105,7 @@ SIZES = {
         "batch.py",
         "wots.leaf(suite, hasher, sk_seed, i)",
         "wots.leaf(suite, hasher, sk_seed, i % 1024)",
-        "no-tls/fresh/greatest-height",
+        "no-tls/fresh/height-12",
         "fresh-key",
     ),
     "the filter grows without a limit": (

@@ -62,6 +62,12 @@ class Duel:
     def cache(self, batch: Batch) -> None:
         self.scene.cache(self.role, batch.record.encode())
 
+    def outlive_a_cached_batch(self) -> Batch:
+        self.offer(batch := self.batch(**validity(-60, 2)))  # On a slow machine it has expired.
+        # A tenth more, for a verifier that reads a coarse clock.
+        time.sleep(max(0, batch.header.valid_to + 0.1 - time.time()))
+        return batch
+
     def share_batches(self) -> None:
         self.scene.hand_over(CLIENT, SERVER)
         self.scene.hand_over(SERVER, CLIENT)

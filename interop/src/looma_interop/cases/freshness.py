@@ -95,14 +95,15 @@ for _way, _count in ((SERVER, 260), (NO_TLS, 1030)):
         f"{_count}-signatures", Rule.FRESH_KEY, only=_way, subject=_REAL_SIZE, runner={"suite": N16}
     )(partial(_many, _count))
 
-# The ledger compares all the leaves of the record.
-SCRIPTS.add(
-    "greatest-height",
-    Rule.FRESH_KEY,
-    only=ONE_ROLE,
-    both={"suite": N16},
-    subject={"height": MAX_HEIGHT},
-)(partial(_many, 2))
+# The ledger compares all the leaves of a record.
+for _height in (0, MAX_HEIGHT):
+    SCRIPTS.add(
+        f"height-{_height}",
+        Rule.FRESH_KEY,
+        only=ONE_ROLE,
+        both={"suite": N16},
+        subject={"height": _height},
+    )(partial(_many, 3))
 
 
 @SCRIPTS.add("after-a-failed-handshake", Rule.FRESH_KEY, only=BOTH_ROLES)

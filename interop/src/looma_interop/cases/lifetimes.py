@@ -1,6 +1,5 @@
 """Step 4 of protocol.md#verification, and integers at the edges that languages get wrong."""
 
-import time
 from functools import partial
 
 from looma_interop.cases.duel import EVERY_WAY, INDEX, ONE_ROLE, Duel, Scripts, flip, validity
@@ -71,10 +70,7 @@ def _(duel: Duel) -> None:
 
 @SCRIPTS.add("step4/hit-expired-in-the-cache", Rule.V4_TIME, only=SERVER)
 def _(duel: Duel) -> None:
-    duel.offer(batch := duel.batch(**validity(-60, 2)))  # On a slow machine it has expired already.
-    # A tenth more, for a verifier that reads a coarse clock.
-    time.sleep(max(0, batch.header.valid_to + 0.1 - time.time()))
-    duel.sign_from(batch, Type.HIT)
+    duel.sign_from(duel.outlive_a_cached_batch(), Type.HIT)
     duel.expect_verdict(Rule.V4_TIME)
 
 

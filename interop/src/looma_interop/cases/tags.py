@@ -240,6 +240,12 @@ def _(duel: Duel) -> None:
     _require_listed(_own_hint(duel), batch, False, "a batch whose hit would be refused")
 
 
+@SCRIPTS.add("batch-expired-in-the-cache", Rule.TAGS_PROMISE, only=SERVER)
+def _(duel: Duel) -> None:
+    ask_about(duel, batch := duel.outlive_a_cached_batch())
+    _require_listed(_own_hint(duel), batch, False, "a batch that has expired")
+
+
 @SCRIPTS.add("batch-without-leaves-is-not-listed", Rule.TAGS_PROMISE)
 def _(duel: Duel) -> None:
     duel.sign_from(batch := duel.batch(), Type.DUAL)
