@@ -73,14 +73,23 @@ static void verify(const entry *self, looma_span input, looma_span signature) {
                                     signature));
 }
 
-/* As in a handshake: the key is fetched once the hint is known, and a key exchange comes between
- * that and the signature. */
-static void sign_after_key_exchange(entry *self, looma_span hint, looma_span input,
-                                    uint8_t *signature) {
+/* The session's own calls in a handshake: the key is fetched once the peer's tag hint has come, and
+ * a key exchange comes between that and the signature. `signature` holds the last one. */
+static void sign_after_key_exchange(entry *self, looma_span input, uint8_t *signature,
+                                    size_t length) {
   looma_signer *signer = self->duo->server.party.signer;
+  uint8_t salt[LOOMA_SALT_BYTES];
+  uint8_t tag[LOOMA_TAG_BYTES] = {0};
+  const looma_peer_hints hints = {.tags = {.salt = {salt, sizeof salt}, .tags = {tag, sizeof tag}}};
+  const bool is_hit = self->duo->who->kind == HIT;
   if (signer != NULL) {
-    looma_peer_hints hints = {0};
-    require(looma_decode_hint(&hints.filter, hint) == LOOMA_ACCEPTED, "the hint decodes");
+    looma_signature last;
+    require(looma_decode_signature(&last, looma_params_of_suite(self->duo->who->suite),
+                                   (looma_span){signature, length}) == LOOMA_ACCEPTED,
+            "the signature decodes");
+    RAND_bytes(salt, sizeof salt);
+    looma_tag(tag, looma_backend_current(), salt, LOOMA_BATCH_TAG,
+              (looma_span){last.batch_id, is_hit ? LOOMA_BATCH_ID_BYTES : 0});
     double start = wall_us();
     looma_signer_prefetch(signer, NULL, &hints);
     samples_add(&self->fetch, wall_us() - start);
@@ -91,8 +100,16 @@ static void sign_after_key_exchange(entry *self, looma_span hint, looma_span inp
   X25519_keypair(share, secret);
   require(X25519(shared, secret, share), "the key exchange works");
   double start = wall_us();
-  sign(self, hint, input, signature);
+  if (signer != NULL) {
+    looma_reservation key;
+    require_ok(looma_reserve_key(&key, signer, NULL, &hints, LOOMA_SIGNATURE_MAX_BYTES));
+    require_ok(looma_sign_reserved(&key, input, signature, &length));
+  } else {
+    sign(self, (looma_span){0}, input, signature);
+  }
   samples_add(&self->fetched_sign, wall_us() - start);
+  require(signer == NULL || is_hit == (signature[0] == LOOMA_HYBRID_HIT),
+          "the signature has the planned type");
 }
 
 /* Each operation is timed by itself, so the figures include one reading of the clock. */
@@ -108,10 +125,11 @@ static void run_block(entry *self) {
   require_ok(
       looma_hint_for_server(&hint, self->duo->client.party.verifier, self->duo->server.name));
   looma_span hint_bytes = looma_hint_bytes(hint);
+  size_t length = 0;
   for (size_t i = 0; i < WARM_UP + BLOCK; i++) {
     RAND_bytes(input + sizeof input - 32, 32);
     double start = wall_us();
-    size_t length = sign(self, hint_bytes, (looma_span){input, sizeof input}, signature);
+    length = sign(self, hint_bytes, (looma_span){input, sizeof input}, signature);
     double middle = wall_us();
     verify(self, (looma_span){input, sizeof input}, (looma_span){signature, length});
     double end = wall_us();
@@ -129,7 +147,7 @@ static void run_block(entry *self) {
   }
   for (size_t i = 0; i < FETCHED; i++) {
     RAND_bytes(input + sizeof input - 32, 32);
-    sign_after_key_exchange(self, hint_bytes, (looma_span){input, sizeof input}, signature);
+    sign_after_key_exchange(self, (looma_span){input, sizeof input}, signature, length);
   }
   looma_hint_free(hint);
 }
