@@ -92,8 +92,7 @@ OTHER_FAULTS = {
     "a record clears the marks": (
         "cache.rs",
         "self.entries[at].leaves = Some(record.leaves.to_vec());",
-        "self.entries[at].leaves = Some(record.leaves.to_vec());"
-        "if FAULT { self.marks.clear(); }",
+        "self.entries[at].leaves = Some(record.leaves.to_vec());if FAULT { self.marks.clear(); }",
         "KeyReused",
     ),
     "owners share one quota": (

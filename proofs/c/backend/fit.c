@@ -22,7 +22,7 @@ static uint8_t value_byte(const __m128i *halves, uint8_t at) {
 }
 
 /* What the terms say that a listed chain's lane computes. */
-static fips_state lane_result(uint16_t chain) {
+static fips_state by_the_terms(uint16_t chain) {
   fips_block words = {{0}};
   for (uint8_t at = 0; at < LOOMA_BLOCK_BYTES; at++) {
     const uint8_t of_value = value_byte(value_before, (uint8_t)(at - LOOMA_LANE_VALUE_AT) % N);
@@ -39,7 +39,7 @@ void fit_compress_lanes(void) {
   CHECK(admitted, "the kernels' proofs assume no more than the core's stubs check");
 
   uint32_t result[LOOMA_STATE_WORDS];
-  put_state(result, lane_result(chain));
+  put_state(result, by_the_terms(chain));
   const __m128i stored[2] = {ANY_M128, ANY_M128};
   bool replaced[2] = {false, false};
   for (size_t half = 0; half < N / 16; half++) {

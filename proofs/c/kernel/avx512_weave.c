@@ -38,14 +38,12 @@ void kernel_avx512_weave(void) {
   shani_state state = shani_state_of(nondet_state());
 
   recording = true, quads = 0;
-  shani_state serial_due = state;
-  for (size_t i = 0; i < COUNT - 1; i++) {
-    serial_due = shani_block(serial_due, (const uint8_t *)blocks[i]);
-  }
+  const shani_state serial_due = promises_run_woven(state, (const uint8_t *)blocks, COUNT);
   fips_state chain_due;
   RECORD(chain_due = LANE_WORK(v, watched_lane));
   quads = 0;
 
+  ASSUME(covers_run_woven(COUNT));
   run_woven(&v, &state, (const uint8_t *)blocks, COUNT);
   CHECK(same_state(TURNED_STATE(v.state, 0, [watched_lane]), chain_due),
         "the rounds are the standard's");

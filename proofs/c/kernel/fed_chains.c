@@ -5,7 +5,7 @@
 
 #include "hash/avx512.c"
 
-#include "lanes.h"
+#include "lanes_terms.h"
 #include "shani_stubs.h"
 #include "wide_stubs.h"
 
@@ -19,12 +19,13 @@ static fips_state made[WIDE_LANES];
 void stub_schedule_all(schedule *out, wide words[16]) {
   check_vectors((const wide_lanes *)((const char *)words - offsetof(wide_lanes, words)));
   const shani_state head = expected.shared.state;
-  view.state = fips_rest(SHANI_STATE(head), view.block);
+  view.state = promises_fed_rounds(SHANI_STATE(head), promises_schedule_all(view.block));
   make_schedule(out, words);
 }
 
 /* Each result is arbitrary, and the watched lane's stands for view.state. */
 void stub_fed_rounds(shani_state group[FED_GROUP], const uint32_t *inputs) {
+  CHECK(covers_fed_rounds(inputs), "the group lies in the schedule");
   for (size_t i = 0; i < FED_GROUP; i++) {
     const shani_state before = group[i], head = expected.shared.state;
     check_place(inputs + schedule_place(i), finished + i);
@@ -56,10 +57,8 @@ void kernel_fed_chains(void) {
   any_wide_lanes();
   expect_common();
   scheduled = NULL, finished = 0, call.was_made = false;
-  ASSUME(given.count > 0);
-  fed_chains(&given, N);
+  PROVE_LANES(fed_chains, &given, N);
   CHECK(!call.was_made || covers_shani_finish(&expected, values, call.chain, N, view.state),
         "each lane has its chain's result");
-  check_progress(true, 0);
   REACHABLE(watched_is_listed && given.count == 13);
 }

@@ -118,10 +118,12 @@ static void note_advanced(bool is_here) {
   is_stored[1] |= is_here && N == 32;
 }
 
+static bool has_advanced(bool advanced) {
+  return (is_stored[0] == advanced) & (is_stored[1] == (advanced && N == 32));
+}
+
 static void check_progress(bool advanced, size_t blocks) {
-  advanced &= watched_is_listed;
-  CHECK(is_stored[0] == advanced && is_stored[1] == (advanced && N == 32),
-        "each listed value is replaced");
+  CHECK(has_advanced(advanced & watched_is_listed), "each listed value is replaced");
   CHECK(serial_done == blocks && same_state(STATE_OF(serial_state), due),
         "the serial state is as backend.h says");
   for (size_t i = 0; i < 2; i++) {
@@ -137,19 +139,6 @@ static void check_progress(bool advanced, size_t blocks) {
 
 static void check_lanes(void) {
   check_progress(true, serial_total);
-}
-
-/* For the stub of a function that takes the whole of `given`, and advances its chains. */
-static void advance_chains(const looma_lanes *lanes) {
-  CHECK(lanes == &given, "the lanes are passed on");
-  check_progress(false, 0);
-  note_advanced(watched_is_listed);
-}
-
-/* The same, for one that advances the serial lane too. */
-static void advance_lanes(const looma_lanes *lanes) {
-  advance_chains(lanes);
-  put_state(serial_state, absorbed(due, serial, serial_total));
 }
 
 #endif

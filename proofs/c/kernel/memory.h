@@ -22,17 +22,25 @@ static void any_serial(size_t count) {
   due = nondet_state();
 }
 
-static void check_serial(fips_state state) {
-  CHECK(serial_done == serial_total && SAME_STATE(state, due), "each block is compressed in turn");
+static bool are_next(fips_state state, const uint8_t *blocks, size_t count) {
+  return same_state(state, due) &&
+         (count == 0 ||
+          (__CPROVER_same_object(blocks, serial) && count <= serial_total - serial_done &&
+           __CPROVER_POINTER_OFFSET(blocks) == 64 * serial_done));
 }
 
-/* The stub of any function that was proved to compress `count` blocks in turn. */
-static fips_state absorbed(fips_state state, const uint8_t *blocks, size_t count) {
-  CHECK(count == 0 ||
-            (__CPROVER_same_object(blocks, serial) && count <= serial_total - serial_done &&
-             __CPROVER_POINTER_OFFSET(blocks) == 64 * serial_done),
-        "the blocks are the next ones");
-  CHECK(SAME_STATE(state, due), "the state has absorbed those before");
+/* The standard compresses the next block, whose contents are drawn now. */
+static fips_block next_block(void) {
+  const fips_block next = nondet_block();
+  recording = true, fact = SERIAL_FACT;
+  due = fips_compress(due, next);
+  recording = false;
+  serial_done++;
+  return next;
+}
+
+/* The same for `count` of them, and with no contents. */
+static fips_state next_blocks(size_t count) {
   serial_done += count;
   due = count == 0 ? due : nondet_state();
   return due;

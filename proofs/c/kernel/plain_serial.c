@@ -17,12 +17,6 @@
 
 void kernel_plain_serial(void) {
   start();
-  any_serial(nondet_u64());
-  uint32_t state[8];
-  put_state(state, due);
-  const sample byte = any_sample(serial, 64 * serial_total);
-  plain_compress(state, serial, serial_total);
-  check_serial(STATE_OF(state));
-  check_untouched(byte);
+  PROVE_SERIAL(plain_compress);
   REACHABLE(serial_total > 1000);
 }

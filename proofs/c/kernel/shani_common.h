@@ -7,7 +7,7 @@ static shani_common expected;
 
 static void expect_common(void) {
   expected.midstate = stub_shani_load_state(midstate);
-  expected.shared = started(expected.midstate, block_at(block));
+  expected.shared = promises_shani_start(expected.midstate, block_at(block));
   stub_shani_quad(&expected.shared, 0);
 }
 
@@ -24,8 +24,7 @@ static bool covers_shani_finish(const shani_common *common, const uint8_t *to, s
 }
 
 static bool promises_shani_finish(size_t chain, bool was_stored) {
-  const bool stored = was_stored | is_watched(chain);
-  return (is_stored[0] == stored) & (is_stored[1] == (stored && N == 32));
+  return has_advanced(was_stored | is_watched(chain));
 }
 
 #endif

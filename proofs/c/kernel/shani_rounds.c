@@ -22,12 +22,14 @@ void kernel_shani_block(void) {
   start();
   const uint32_t words[16];
   const fips_state s = nondet_state();
+  ASSUME(covers_shani_block((const uint8_t *)words));
   const shani_state after = shani_block(shani_state_of(s), (const uint8_t *)words);
   fips_block block;
   for (size_t i = 0; i < 16; i++) {
     block.m[i] = SWAPPED(words[i]);
   }
-  CHECK(same_state(SHANI_STATE(after), fips_compress(s, block)), "it is the compression function");
+  CHECK(same_state(SHANI_STATE(after), promises_shani_block(s, block)),
+        "it is the compression function");
   REACHABLE(true);
 }
 
@@ -37,7 +39,8 @@ void kernel_shani_moves(void) {
   uint32_t real[8], stub[8];
   const fips_block block = block_at(bytes);
   const shani_state s = shani_state_of(nondet_state());
-  const shani_lane lane = shani_start(s, bytes), expected = started(s, block);
+  ASSUME(covers_shani_start(bytes));
+  const shani_lane lane = shani_start(s, bytes), expected = promises_shani_start(s, block);
   check_same_lane(lane, expected);
   for (size_t i = 0; i < 16; i++) {
     CHECK(lane.words[i / 4][i % 4] == expected.words[i / 4][i % 4], "the words are big-endian");
@@ -46,9 +49,9 @@ void kernel_shani_moves(void) {
   CHECK(PACK16(kept.m, 0) == PACK16(block.m, 0), "the block stays");
   shani_store_state(real, s);
   stub_shani_store_state(stub, s);
-  const shani_state back = shani_load_state(real);
+  const shani_state back = shani_load_state(real), back_due = stub_shani_load_state(stub);
   CHECK(same_state(STATE_OF(real), STATE_OF(stub)), "the state is stored in order");
-  CHECK(same_state(SHANI_STATE(back), SHANI_STATE(s)), "the state is loaded in order");
+  CHECK(same_state(SHANI_STATE(back), SHANI_STATE(back_due)), "the state is loaded in order");
   REACHABLE(true);
 }
 

@@ -2,6 +2,8 @@
 #ifndef LOOMA_PROOFS_SHANI_STUBS_H
 #define LOOMA_PROOFS_SHANI_STUBS_H
 
+#include "serial_terms.h"
+
 #define SHANI_STATE(s)                                                                             \
   ((fips_state){(s).abef[3], (s).abef[2], (s).cdgh[3], (s).cdgh[2], (s).abef[1], (s).abef[0],      \
                 (s).cdgh[1], (s).cdgh[0]})
@@ -30,8 +32,11 @@ static fips_block block_at(const uint8_t *bytes) {
   return block;
 }
 
-/* What shani_start makes of a block. */
-static shani_lane started(shani_state state, fips_block block) {
+static bool covers_shani_start(const uint8_t *block) {
+  return __CPROVER_r_ok(block, 64);
+}
+
+static shani_lane promises_shani_start(shani_state state, fips_block block) {
 #define FOUR(i)                                                                                    \
   {                                                                                                \
     block.m[i], block.m[(i) + 1], block.m[(i) + 2], block.m[(i) + 3]                               \
@@ -39,12 +44,30 @@ static shani_lane started(shani_state state, fips_block block) {
   return (shani_lane){state, {FOUR(0), FOUR(4), FOUR(8), FOUR(12)}};
 }
 
-shani_state stub_shani_block(shani_state state, const uint8_t *block) {
-  return shani_state_of(absorbed(SHANI_STATE(state), block, 1));
+static bool covers_shani_block(const uint8_t *block) {
+  return __CPROVER_r_ok(block, 64);
 }
 
-void stub_looma_shani_compress(uint32_t *state, const uint8_t *blocks, size_t count) {
-  put_state(state, absorbed(STATE_OF(state), blocks, count));
+static fips_state promises_shani_block(fips_state state, fips_block block) {
+  return fips_compress(state, block);
+}
+
+shani_state stub_shani_block(shani_state state, const uint8_t *block) {
+  CHECK(covers_shani_block(block) && are_next(SHANI_STATE(state), block, 1),
+        "it is the next block");
+  return shani_state_of(promises_shani_block(SHANI_STATE(state), next_block()));
+}
+
+/* The weave does to its chains what wide_rounds does, and this to its serial lane. */
+static shani_state promises_run_woven(shani_state state, const uint8_t *blocks, size_t count) {
+  for (size_t i = 0; i + 1 < count; i++) {
+    state = shani_block(state, blocks + 64 * i);
+  }
+  return state;
+}
+
+static bool covers_run_woven(size_t count) {
+  return count == 4 || count == 8;
 }
 
 #ifndef OWN_QUAD_STUB

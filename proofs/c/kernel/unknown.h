@@ -87,32 +87,41 @@ TAPE(word, uint32_t, 48)
 #define fips_word(w16, w15, w7, w2) word(PACK4(w16, w15, w7, w2))
 #define REWIND() (mix_calls = word_calls = 0)
 
-#elif defined(UNKNOWN_PARTS)
+#elif defined(UNKNOWN_PARTS) || defined(UNKNOWN_WORK)
 
+/* Only the rounds look at a schedule. So here it holds its block, and the rounds are unknown. */
+FACTS(rounds)
+
+static fips_inputs unknown_schedule(fips_block block) {
+  fips_inputs inputs;
+#define COPY4(i)                                                                                   \
+  inputs.kw[i] = block.m[i], inputs.kw[i + 1] = block.m[i + 1], inputs.kw[i + 2] = block.m[i + 2], \
+  inputs.kw[i + 3] = block.m[i + 3]
+  COPY4(0), COPY4(4), COPY4(8), COPY4(12); /* a loop's contract cannot call a plain loop */
+  return inputs;
+}
+
+#ifdef UNKNOWN_PARTS
 FACTS(head)
-FACTS(rest)
 
 static fips_state unknown_head(fips_state s, uint32_t m0, uint32_t m1, uint32_t m2, uint32_t m3) {
   return head(PACK_STATE(s) | PACK4(m0, m1, m2, m3) << 256);
 }
-
-static fips_state unknown_rest(fips_state s, fips_block block) {
-  return rest(PACK_STATE(s) | PACK16(block.m, 0) << 256);
-}
 #define fips_head unknown_head
-#define fips_rest unknown_rest
 #define fips_work FIPS_IN_TWO
-#define REWIND() (head_known[0] = head_known[1] = rest_known[0] = rest_known[1] = false)
+#define FIRST_ROUND 4
+#define REWIND() (head_known[0] = head_known[1] = rounds_known[0] = rounds_known[1] = false)
+#else
+#define FIRST_ROUND 0
+#define REWIND() (rounds_known[0] = rounds_known[1] = false)
+#endif
 
-#elif defined(UNKNOWN_WORK)
-
-FACTS(work)
-
-static fips_state unknown_work(fips_state s, fips_block block) {
-  return work(PACK_STATE(s) | PACK16(block.m, 0) << 256);
+static fips_state unknown_rounds(size_t first, fips_state s, fips_inputs inputs) {
+  CHECK(first == FIRST_ROUND, "they are the unknown rounds");
+  return rounds(PACK_STATE(s) | PACK16(inputs.kw, 0) << 256);
 }
-#define fips_work unknown_work
-#define REWIND() (work_known[0] = work_known[1] = false)
+#define fips_schedule unknown_schedule
+#define fips_rounds_from unknown_rounds
 
 #endif
 

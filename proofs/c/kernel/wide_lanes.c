@@ -5,7 +5,7 @@
 
 #include SOURCE_OF(ISA)
 
-#include "lanes.h"
+#include "lanes_terms.h"
 #include "wide_stubs.h"
 
 #include "wide_groups.h"
@@ -27,37 +27,37 @@ void kernel_wide_assign(void) {
   REACHABLE(list[0] == 65535 && list[1] == 0 && any_count == 16);
 }
 
-static size_t any_group(void) {
-  any_wide_lanes();
-  const size_t first = WIDE_LANES * any_up_to(16 / WIDE_LANES - 1);
-  ASSUME(first < given.count);
-  return first;
+static bool covers_wide_compress(const looma_lanes *lanes, size_t first, size_t n) {
+  return covers_wide_assign(lanes, first) && n == N && !(is_stored[0] && group_has_watched(first));
+}
+
+static bool promises_wide_compress(size_t first, bool was_stored) {
+  return has_advanced(was_stored | group_has_watched(first));
 }
 
 void kernel_wide_compress(void) {
-  const size_t first = any_group();
+  any_wide_lanes();
+  const size_t first = nondet_u64();
+  const bool was_stored = watched_is_listed && nondet_bool();
+  note_advanced(was_stored);
+  ASSUME(covers_wide_compress(&given, first, N));
   wide_compress(&given, first, N);
-  check_progress(group_has_watched(first), 0);
-  REACHABLE(watched_is_listed && given.count == 11);
+  CHECK(promises_wide_compress(first, was_stored), "just that group's values are replaced");
+  check_progress(is_stored[0], 0);
+  REACHABLE(is_stored[0] && !was_stored && given.count == 11);
 }
 
 void stub_wide_compress(const looma_lanes *lanes, size_t first, size_t n) {
-  CHECK(lanes == &given && first < given.count && (first & (WIDE_LANES - 1)) == 0 && n == N,
-        "there is such a group");
-  const bool is_here = group_has_watched(first);
-  CHECK(!is_here || !is_stored[0], "a chain is advanced once");
-  note_advanced(is_here);
+  CHECK(covers_wide_compress(lanes, first, n), "it is a new group");
+  const bool was_stored = is_stored[0];
+  note_advanced(group_has_watched(first));
+  CHECK(promises_wide_compress(first, was_stored), "the stub keeps to the proof");
 }
 
 void kernel_wide_chains(void) {
   any_lanes();
-  wide_chains(&given);
-  check_progress(true, 0);
+  PROVE_LANES(wide_chains, &given);
   REACHABLE(watched_is_listed && given.count == 11);
-}
-
-void stub_wide_chains(const looma_lanes *lanes) {
-  advance_chains(lanes);
 }
 
 #define BACKEND_avx2 looma_backend_avx2

@@ -5,6 +5,8 @@
 #ifndef LOOMA_PROOFS_WIDE_STUBS_H
 #define LOOMA_PROOFS_WIDE_STUBS_H
 
+#include "serial_terms.h"
+
 wide nondet_wide(void);
 wide_lanes nondet_wide_lanes(void);
 
@@ -49,9 +51,11 @@ wide stub_wide_majority(wide a, wide b, wide c) {
   fips_round((fips_state){a[lane], b[lane], c[lane], d[lane], e[lane], f[lane], g[lane], h[lane]}, \
              w[lane] + k)
 
+#ifndef OWN_WORD_STUB
 wide stub_wide_word(wide w16, wide w15, wide w7, wide w2) {
   return with_watched(LANE_WORD(watched_lane));
 }
+#endif
 
 wide_mixed stub_wide_mix(wide a, wide b, wide c, wide d, wide e, wide f, wide g, wide h, wide w,
                          uint32_t k) {
@@ -59,7 +63,8 @@ wide_mixed stub_wide_mix(wide a, wide b, wide c, wide d, wide e, wide f, wide g,
   return (wide_mixed){with_watched(s.a), with_watched(s.e)};
 }
 
-#define LANE_WORK(v, lane) promises_wide_rounds(TURNED_STATE((v).state, 0, [lane]), LANE_BLOCK((v).words, lane))
+#define LANE_WORK(v, lane)                                                                         \
+  promises_wide_rounds(TURNED_STATE((v).state, 0, [lane]), LANE_BLOCK((v).words, lane))
 
 static bool covers_wide_rounds(const wide_lanes *v) {
   return __CPROVER_w_ok(v, sizeof *v);
@@ -89,14 +94,41 @@ static fips_inputs lane_inputs(const uint32_t *inputs) {
   return own;
 }
 
-/* kernel_schedule_all shows that a lane's inputs are its block's schedule. So to a caller, a lane's
- * place stands for its block, as long as one arbitrary word of the schedule has not changed. */
+static bool covers_schedule_all(const schedule *out, const wide *words) {
+  return __CPROVER_w_ok(out, sizeof *out) && __CPROVER_w_ok(words, 16 * sizeof *words);
+}
+
+/* What lies at a lane's place afterwards. */
+static fips_inputs promises_schedule_all(fips_block block) {
+  return fips_schedule(block);
+}
+
+static bool covers_plain_block(const uint32_t *inputs) {
+  return __CPROVER_r_ok(inputs, LANE_ROOM * sizeof *inputs);
+}
+
+static fips_state promises_plain_block(fips_state state, fips_inputs inputs) {
+  return fips_add(fips_rounds(state, inputs), state);
+}
+
+static bool covers_fed_rounds(const uint32_t *inputs) {
+  return __CPROVER_r_ok(inputs, GROUP_ROOM * sizeof *inputs);
+}
+
+/* For each lane of the group. */
+static fips_state promises_fed_rounds(fips_state state, fips_inputs inputs) {
+  return fips_rounds_from(4, state, inputs);
+}
+
+/* A caller never looks at a schedule. So to its proof, a lane's place stands for what was promised
+ * of it, as long as one arbitrary word of the schedule has not changed. */
 static const schedule *scheduled;
 static uint16_t watched_index;
 static uint32_t watched_input;
 schedule nondet_schedule(void);
 
 static void make_schedule(schedule *out, wide words[16]) {
+  CHECK(covers_schedule_all(out, words), "there is room for a schedule");
   for (size_t i = 0; i < 16; i++) {
     words[i] = nondet_wide();
   }
@@ -107,7 +139,8 @@ static void make_schedule(schedule *out, wide words[16]) {
 }
 
 static void check_place(const uint32_t *inputs, size_t lane) {
-  CHECK(lane < WIDE_LANES && inputs == scheduled->words + schedule_place(lane), "it is that lane's place");
+  CHECK(lane < WIDE_LANES && inputs == scheduled->words + schedule_place(lane),
+        "it is that lane's place");
   CHECK(scheduled->words[watched_index] == watched_input, "the schedule is as it was made");
 }
 
@@ -126,8 +159,10 @@ __m128i stub_paired_step(__m128i x0, __m128i x1, __m128i x2, __m128i x3, uint32_
                 (s).x[2][0], (s).x[1][0]})
 
 static plain_state plain_state_of(fips_state s) {
-  return (plain_state){{{s.e, s.c, nondet_u32(), nondet_u32()}, {s.h, s.b, nondet_u32(), nondet_u32()},
-    {s.g, s.a, nondet_u32(), nondet_u32()}, {s.f, s.d, nondet_u32(), nondet_u32()}}};
+  return (plain_state){{{s.e, s.c, nondet_u32(), nondet_u32()},
+                        {s.h, s.b, nondet_u32(), nondet_u32()},
+                        {s.g, s.a, nondet_u32(), nondet_u32()},
+                        {s.f, s.d, nondet_u32(), nondet_u32()}}};
 }
 #else
 #define PLAIN_STATE(s) STATE_OF((s).words)
@@ -138,14 +173,5 @@ static plain_state plain_state_of(fips_state s) {
 #endif
 
 plain_state nondet_plain_state(void);
-
-void stub_plain_blocks(uint32_t *state, const uint8_t *blocks, size_t count) {
-  CHECK(1 <= count && count <= WIDE_LANES, "each block has a lane");
-  put_state(state, absorbed(STATE_OF(state), blocks, count));
-}
-
-void stub_plain_compress(uint32_t *state, const uint8_t *blocks, size_t count) {
-  put_state(state, absorbed(STATE_OF(state), blocks, count));
-}
 
 #endif

@@ -4,14 +4,14 @@ from collections import defaultdict
 
 from .check import Evidence
 from .joints import KERNELS, TRUSTED, Joints, terms
+from .tools import ToolError
 
 CONTRACT = "Generated from the callee's contract"
 TERMS = "Generated from the terms that the callee's proof checks"
 FIT = "Written by hand, and proved to follow from the callee's terms"
 SHARED = "Written by hand, and the callee's proof runs the same text"
 ORACLE = "Oracle inside a generated stub: checked to look at every input"
-READING = "The callee has a proof, but that the stub says the same rests on reading"
-KINDS = [CONTRACT, TERMS, FIT, SHARED, ORACLE, READING]
+KINDS = [CONTRACT, TERMS, FIT, SHARED, ORACLE]
 
 
 def called(each: Evidence) -> set[str]:
@@ -31,7 +31,12 @@ def kind_of(user: Evidence, callee: str, evidence: list[Evidence], joints: Joint
     shared = {*terms(callee)} if {*terms(callee)} <= called(user) else {f"stub_{callee}"}
     if own and all(shared <= each for each in own):
         return SHARED
-    return ORACLE if joints.contract_proofs(callee) else READING
+    if joints.contract_proofs(callee):
+        return ORACLE
+    raise ToolError(
+        f"nothing ties the stub of {callee} in {proof.name} to that function's proof; "
+        f"both must use {' and '.join(terms(callee))}"
+    )
 
 
 def backing(evidence: list[Evidence], joints: Joints) -> dict[str, set[tuple[str, str]]]:

@@ -143,10 +143,13 @@ def linked_of(job: Job, proof: Proof, path: Path, unwritten: dict[str, list[int]
         for _, callee, arguments in code.calls(program, name)
         if any(code.type_of(value).kind == "pointer" and code.is_null(value) for value in arguments)
     }
+    # Only CBMC's graph follows a call through a constant table.
+    reached = {*proof.functions} & {callee for _, callee in calls}
+    placed = running | {name for name in program.bodies if code.plain(name) in reached}
     return {
         "digest": program.digest(),
         "calls": [list(call) for call in calls],
-        "places": sorted([Path(code.file_of(program, f)).name, code.plain(f)] for f in running),
+        "places": sorted([Path(code.file_of(program, f)).name, code.plain(f)] for f in placed),
         "stubs": {f: stub_of(program, f) for f in proof.stubs if f"stub_{f}" in running},
         "models": sorted(name for name in harness if name.startswith("looma_")),
         "given_null": sorted(given_null & {*proof.functions}),

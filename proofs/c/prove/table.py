@@ -15,8 +15,10 @@ from .manifest import HOME, SOURCES, Proof
 PAGE = Path("docs/soundness.md")
 TABLES = HOME / "TABLES.md"
 # clang-format starts a definition, and nothing else with a body and a parameter list, at column 0.
-DEFINITION = re.compile(r"^(?!typedef|_Static_assert)(\w[^;{}=#]*?)\b(\w+)\([^;{}]*\)\s*\{", re.M)
-NOISE = re.compile(r"/\*.*?\*/|//[^\n]*|^#(?:\\\n|[^\n])*|__attribute__\(\(.*?\)\)+", re.S | re.M)
+DEFINITION = re.compile(
+    r"^(?:__attribute__\S+ )?(?!typedef|_Static_assert)(\w[^;{}=#]*?)\b(\w+)\([^;{}]*\)\s*\{", re.M
+)
+NOISE = re.compile(r"/\*.*?\*/|//[^\n]*|^#(?:\\\n|[^\n])*", re.S | re.M)
 
 Place = tuple[str, str]  # a file and a function in it
 

@@ -18,7 +18,8 @@ static size_t rival_count;
 static const looma_backend *winners[JOBS];
 
 static size_t job_of(const looma_lanes *lanes) {
-  return lanes->count / CHAINS_A_STEP * 4 + (lanes->serial_count > 0 ? 2 : 0) + (lanes->n == 32 ? 1 : 0);
+  return lanes->count / CHAINS_A_STEP * 4 + (lanes->serial_count > 0 ? 2 : 0) +
+         (lanes->n == 32 ? 1 : 0);
 }
 
 static uint64_t now_ns(void) {

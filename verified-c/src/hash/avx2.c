@@ -70,7 +70,6 @@ static bool runs_here(void) {
          __builtin_cpu_supports("bmi2");
 }
 
-const looma_backend looma_backend_avx2 = {"avx2", runs_here, plain_compress,
-                                          plain_compress_lanes};
+const looma_backend looma_backend_avx2 = {"avx2", runs_here, plain_compress, plain_compress_lanes};
 
 #endif

@@ -88,7 +88,7 @@ WIDE LOOMA_INLINE void wide_scatter(uint8_t *values, const uint32_t *chains, siz
 
 /* Sixteen rounds of the chains, and between them `count` whole blocks of the serial lane. */
 BOTH LOOMA_INLINE void run_pass(wide_lanes *v, size_t pass, bool last, shani_state *serial,
-                                 const uint8_t **block, size_t count) {
+                                const uint8_t **block, size_t count) {
   shani_lane lane = {0};
   LOOMA_UNROLL
   for (size_t round = 0; round < 16; round++) {
@@ -109,7 +109,7 @@ BOTH LOOMA_INLINE void run_pass(wide_lanes *v, size_t pass, bool last, shani_sta
 
 /* All rounds of the chains, and between them `count` - 1 blocks of the serial lane. */
 BOTH LOOMA_INLINE void run_woven(wide_lanes *v, shani_state *serial, const uint8_t *block,
-                                  size_t count) {
+                                 size_t count) {
   LOOMA_ROLL
   for (size_t pass = 0; pass < 3; pass++) {
     run_pass(v, pass, false, serial, &block, count / 4);
@@ -192,7 +192,8 @@ const looma_backend looma_backend_avx512 = {"avx512", has_sha_too, looma_shani_c
                                             compress_in_turn};
 const looma_backend looma_backend_avx512_woven = {"avx512-woven", can_weave, looma_shani_compress,
                                                   compress_woven};
-const looma_backend looma_backend_avx512_fed = {"avx512-fed", has_sha_too, looma_shani_compress, compress_fed};
+const looma_backend looma_backend_avx512_fed = {"avx512-fed", has_sha_too, looma_shani_compress,
+                                                compress_fed};
 const looma_backend looma_backend_avx512_scalar = {"avx512-scalar", has_avx512, plain_compress,
                                                    plain_compress_lanes};
 

@@ -9,7 +9,7 @@
 #endif
 
 /* Deeper than any kernel's frame. */
-#define SCRUB_BYTES 6144
+#define SCRUB_BYTES 8192
 #define CACHE_LINE_BYTES 64
 
 static const looma_backend *const BACKENDS[] = {

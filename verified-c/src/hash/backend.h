@@ -1,5 +1,5 @@
-/* SHA-256's compression function, as the core sees it. The proofs stop at this header: they take
- * the two kernel calls as described here, and the tests compare each back end with HACL*. */
+/* SHA-256's compression function, as the core sees it. The core's proofs take the two kernel calls
+ * as described here, and the kernels' proofs show that they are so. */
 #ifndef LOOMA_HASH_BACKEND_H
 #define LOOMA_HASH_BACKEND_H
 

@@ -9,7 +9,8 @@
 #define FED_GROUP 4
 
 /* Two rounds. The empty assembly keeps them in their place, so that the chains take turns. */
-BOTH LOOMA_INLINE __m128i fed_pair(__m128i cdgh, __m128i abef, const uint32_t *inputs, size_t round) {
+BOTH LOOMA_INLINE __m128i fed_pair(__m128i cdgh, __m128i abef, const uint32_t *inputs,
+                                   size_t round) {
   const uint64_t first = schedule_input(inputs, round);
   const uint64_t second = schedule_input(inputs, round + 1);
   const __m128i both = _mm_set_epi64x(0, (long long)(second << 32 | first));

@@ -27,9 +27,10 @@ WIDE LOOMA_INLINE void plain_store(uint32_t *words, plain_state state) {
   }
 }
 
-/* As wide_settle, and it also keeps its place: a CPU gives the oldest instruction the first turn. */
+/* As wide_settle, and it also keeps its place: a CPU gives the oldest instruction the first turn.
+ */
 WIDE LOOMA_INLINE __m128i paired_settle(__m128i x) {
-  __asm__("" : "+v"(x)); /* NOLINT(portability-no-assembler): it is empty */
+  __asm__("" : "+v"(x));  /* NOLINT(portability-no-assembler): it is empty */
   __asm__("" : : "v"(x)); /* NOLINT(portability-no-assembler): likewise */
   return x;
 }
@@ -53,13 +54,12 @@ WIDE LOOMA_INLINE __m128i paired_step(__m128i x0, __m128i x1, __m128i x2, __m128
   return _mm_add_epi32(paired_settle(_mm_add_epi32(sum, choice)), sigma);
 }
 
-/* Compresses a block, given its place in a schedule. The first two steps make no a, and the last two
- * no e. */
+/* Compresses a block, given its place in a schedule. The first two steps make no a, and the last
+ * two no e. */
 WIDE LOOMA_INLINE plain_state plain_block(plain_state state, const uint32_t *inputs) {
   plain_state next = state;
   __m128i *x = next.x;
-  _Pragma("GCC unroll 66")
-  for (size_t t = 0; t < 66; t++) {
+  _Pragma("GCC unroll 66") for (size_t t = 0; t < 66; t++) {
     const __m128i old = x[(t + 1) % 4];
     const uint32_t input = t < 64 ? schedule_input(inputs, t) : 0;
     const __m128i made = paired_step(x[t % 4], x[(t + 3) % 4], x[(t + 2) % 4], old, input);

@@ -10,7 +10,7 @@
 
 /* At least one block, and at most one for each lane. Further lanes repeat the last. */
 WIDE LOOMA_INLINE void plain_blocks(uint32_t state[LOOMA_STATE_WORDS], const uint8_t *blocks,
-                                     size_t count) {
+                                    size_t count) {
   uint32_t numbers[WIDE_LANES];
   LOOMA_UNROLL
   for (size_t i = 0; i < WIDE_LANES; i++) {
@@ -37,7 +37,7 @@ WIDE LOOMA_INLINE void plain_blocks(uint32_t state[LOOMA_STATE_WORDS], const uin
 }
 
 WIDE static void plain_compress(uint32_t state[LOOMA_STATE_WORDS], const uint8_t *blocks,
-                                 size_t count) {
+                                size_t count) {
   /* clang-format off */
   for (size_t done = 0; done < count;) LOOMA_SERIAL_INVARIANT(state, done, count) {
     size_t some = count - done < WIDE_LANES ? count - done : WIDE_LANES;

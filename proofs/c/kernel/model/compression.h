@@ -95,16 +95,16 @@ static inline fips_state fips_round(fips_state s, uint32_t kw) {
   return (fips_state){mixed.a, s.a, s.b, s.c, mixed.e, s.e, s.f, s.g};
 }
 
+#ifndef fips_rounds_from
 static inline fips_state fips_rounds_from(size_t first, fips_state s, fips_inputs inputs) {
   for (size_t t = first; t < 64; t++) {
     s = fips_round(s, inputs.kw[t]);
   }
   return s;
 }
-
-#ifndef fips_rounds
-#define fips_rounds(s, inputs) fips_rounds_from(0, s, inputs)
 #endif
+
+#define fips_rounds(s, inputs) fips_rounds_from(0, s, inputs)
 
 /* Steps 1 to 3. */
 #ifndef fips_work
@@ -119,9 +119,9 @@ static inline fips_state fips_head(fips_state s, uint32_t m0, uint32_t m1, uint3
   s = fips_round(fips_round(s, m0 + FIPS_K[0]), m1 + FIPS_K[1]);
   return fips_round(fips_round(s, m2 + FIPS_K[2]), m3 + FIPS_K[3]);
 }
-#define fips_rest(s, block) fips_rounds_from(4, s, fips_schedule(block))
 #endif
 
+#define fips_rest(s, block) fips_rounds_from(4, s, fips_schedule(block))
 #define FIPS_IN_TWO(s, block)                                                                      \
   fips_rest(fips_head(s, (block).m[0], (block).m[1], (block).m[2], (block).m[3]), block)
 
