@@ -129,7 +129,10 @@ def _(duel: Duel) -> None:
 def _(duel: Duel) -> None:
     """In a narrower type each has expired, or ends before it begins."""
     for end in (2**32, 2**63 // 10**9 + 1, 2**53 + 1, 2**63, 2**64 - 1):
-        duel.cache(duel.batch(valid_from=end - 1, valid_to=end))
+        duel.cache(ahead := duel.batch(valid_from=end - 1, valid_to=end))
+    duel.under(Rule.V4_TIME)
+    duel.sign_from(ahead, Type.HIT)
+    duel.expect_verdict(Rule.V4_TIME)
 
 
 @SCRIPTS.add("accepted/several-of-one-owner", Rule.RECORD_ACCEPT, only=ONE_ROLE)
@@ -141,3 +144,6 @@ def _(duel: Duel) -> None:
     for batch in batches:
         duel.sign_from(batch, Type.HIT)
         duel.expect_accepted(Type.HIT)
+    duel.under(Rule.V6_MARK)
+    duel.sign_from(batches[0], Type.HIT)
+    duel.expect_verdict(Rule.V6_MARK)
