@@ -73,23 +73,29 @@ static void verify(const entry *self, looma_span input, looma_span signature) {
                                     signature));
 }
 
+static const uint8_t *batch_id_of(const entry *self, const uint8_t *signature, size_t length) {
+  looma_signature view;
+  require(looma_decode_signature(&view, looma_params_of_suite(self->duo->who->suite),
+                                 (looma_span){signature, length}) == LOOMA_ACCEPTED,
+          "the signature decodes");
+  return view.batch_id;
+}
+
 /* The session's own calls in a handshake: the key is fetched once the peer's tag hint has come, and
  * a key exchange comes between that and the signature. `signature` holds the last one. */
 static void sign_after_key_exchange(entry *self, looma_span input, uint8_t *signature,
-                                    size_t length) {
+                                    size_t *length) {
   looma_signer *signer = self->duo->server.party.signer;
   uint8_t salt[LOOMA_SALT_BYTES];
   uint8_t tag[LOOMA_TAG_BYTES] = {0};
+  uint8_t hinted[LOOMA_BATCH_ID_BYTES];
   const looma_peer_hints hints = {.tags = {.salt = {salt, sizeof salt}, .tags = {tag, sizeof tag}}};
   const bool is_hit = self->duo->who->kind == HIT;
   if (signer != NULL) {
-    looma_signature last;
-    require(looma_decode_signature(&last, looma_params_of_suite(self->duo->who->suite),
-                                   (looma_span){signature, length}) == LOOMA_ACCEPTED,
-            "the signature decodes");
+    memcpy(hinted, batch_id_of(self, signature, *length), sizeof hinted);
     RAND_bytes(salt, sizeof salt);
     looma_tag(tag, looma_backend_current(), salt, LOOMA_BATCH_TAG,
-              (looma_span){last.batch_id, is_hit ? LOOMA_BATCH_ID_BYTES : 0});
+              (looma_span){hinted, is_hit ? sizeof hinted : 0});
     double start = wall_us();
     looma_signer_prefetch(signer, NULL, &hints);
     samples_add(&self->fetch, wall_us() - start);
@@ -103,11 +109,15 @@ static void sign_after_key_exchange(entry *self, looma_span input, uint8_t *sign
   if (signer != NULL) {
     looma_reservation key;
     require_ok(looma_reserve_key(&key, signer, NULL, &hints, LOOMA_SIGNATURE_MAX_BYTES));
-    require_ok(looma_sign_reserved(&key, input, signature, &length));
+    require_ok(looma_sign_reserved(&key, input, signature, length));
   } else {
     sign(self, (looma_span){0}, input, signature);
   }
-  samples_add(&self->fetched_sign, wall_us() - start);
+  double took = wall_us() - start;
+  if (signer != NULL && memcmp(hinted, batch_id_of(self, signature, *length), sizeof hinted) != 0) {
+    return; /* The hint named a batch that was used up. */
+  }
+  samples_add(&self->fetched_sign, took);
   require(signer == NULL || is_hit == (signature[0] == LOOMA_HYBRID_HIT),
           "the signature has the planned type");
 }
@@ -147,7 +157,7 @@ static void run_block(entry *self) {
   }
   for (size_t i = 0; i < FETCHED; i++) {
     RAND_bytes(input + sizeof input - 32, 32);
-    sign_after_key_exchange(self, (looma_span){input, sizeof input}, signature, length);
+    sign_after_key_exchange(self, (looma_span){input, sizeof input}, signature, &length);
   }
   looma_hint_free(hint);
 }
