@@ -23,7 +23,10 @@ static void on_trap(int number, siginfo_t *information, void *context) {
   (void)information;
   greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
   if (counting && step_count < MOST_STEPS) {
-    steps[step_count++] = (uintptr_t)registers[REG_RIP];
+    /* A `rep` instruction, as in some memcpys, is one instruction that traps once for each byte. */
+    if (step_count == 0 || steps[step_count - 1] != (uintptr_t)registers[REG_RIP]) {
+      steps[step_count++] = (uintptr_t)registers[REG_RIP];
+    }
     registers[REG_EFL] |= TRAP_FLAG;
   } else {
     registers[REG_EFL] &= ~TRAP_FLAG;

@@ -35,7 +35,9 @@ void equal_params_init(void) {
   size_t n = nondet_u64();
   unsigned lg_w = nondet_u32();
   looma_params params;
-  if (looma_params_init(&params, n, lg_w)) {
+  const bool accepted = looma_params_init(&params, n, lg_w);
+  CHECK(accepted == ((n == 16 || n == 32) && 1 <= lg_w && lg_w <= 6), "it takes just those sets");
+  if (accepted) {
     CHECK(params.n == n && params.lg_w == lg_w, "the set is the one asked for");
     check_counts(&params);
     REACHABLE(params.chains == LOOMA_MAX_CHAINS);
