@@ -20,7 +20,7 @@ _QUICK = (
     "tags/largest-hint/*",
     "hint/all-ones/*",
     "marker/handshake/sha256-n16-w4/client=altered,server=altered",
-    "budget/a-hit-fits/*",
+    "budget/*-fits/*",
 )
 
 

@@ -47,8 +47,9 @@ def _malformed(data: bytes, place: Message, duel: Duel) -> None:
 
 
 def _unknown_version(place: Message, duel: Duel) -> None:
-    duel.conduct.hints = {place: b"\xee in a format not yet invented"}
-    duel.expect_success(subject=DUAL)
+    for hint in (b"\xee in a format not yet invented", b"\xee"):
+        duel.conduct.hints = {place: hint}
+        duel.expect_success(subject=DUAL)
 
 
 def _all_zeros(place: Message, duel: Duel) -> None:
@@ -187,3 +188,10 @@ def _(duel: Duel) -> None:
 def _(duel: Duel) -> None:
     duel.expect_success()
     duel.expect_success()  # The runner would send a hit now, if the filter held its batch.
+
+
+@SCRIPTS.add("answer-to-no-hint", Rule.HINT_PLACE, only=CLIENT, subject={"hybrid": False})
+def _(duel: Duel) -> None:
+    duel.conduct.hints = {Message.ENCRYPTED_EXTENSIONS: ALL_ONES.encode()}
+    duel.conduct.hints_unasked = True
+    duel.expect_refusal(Alert.UNSUPPORTED_EXTENSION)

@@ -56,8 +56,9 @@ def _malformed(data: bytes, place: Message, duel: Duel) -> None:
 
 
 def _unknown_version(place: Message, duel: Duel) -> None:
-    duel.conduct.tag_hints = {place: b"\xee in a format not yet invented"}
-    _expect(duel, DUAL, WHOLE_CHAIN)
+    for hint in (b"\xee in a format not yet invented", b"\xee"):
+        duel.conduct.tag_hints = {place: hint}
+        _expect(duel, DUAL, WHOLE_CHAIN)
 
 
 def _largest(place: Message, duel: Duel) -> None:
@@ -65,6 +66,8 @@ def _largest(place: Message, duel: Duel) -> None:
     padded = os.urandom(8 * tags.MAX_TAGS - len(hint.tags)) + hint.tags
     duel.conduct.tag_hints = {place: replace(hint, tags=padded).encode()}
     _expect(duel, HIT, REFERENCE)
+    duel.conduct.tag_hints = {place: replace(hint, tags=os.urandom(len(padded))).encode()}
+    _expect(duel, MISS, WHOLE_CHAIN)
 
 
 def _batch_alone(place: Message, duel: Duel) -> None:

@@ -20,6 +20,8 @@ class Conduct:
     hints: dict[Message, bytes] | None = None
     # The same for version 2. With either, no other hint is sent.
     tag_hints: dict[Message, bytes] | None = None
+    # A server sends those even if the client did not send the extension.
+    hints_unasked: bool = False
     # Asks for the marker, with these bytes in the extension.
     marker: bytes | None = None
     # Signs under marked code points alone.

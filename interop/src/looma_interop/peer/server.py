@@ -44,8 +44,9 @@ class Server(Handshake):
         self.start_encryption(psk, shared_secret)
 
         hints = self.hinting.write(Message.ENCRYPTED_EXTENSIONS, mutual=self._mutual)
-        extensions = {type_: data for type_, data in hints.items() if type_ in hello.extensions}
-        self.send(Message.ENCRYPTED_EXTENSIONS, encode_extensions(extensions))
+        if not self.conduct.hints_unasked:
+            hints = {type_: data for type_, data in hints.items() if type_ in hello.extensions}
+        self.send(Message.ENCRYPTED_EXTENSIONS, encode_extensions(hints))
         offered = self._request_certificate() if self._mutual and not psk else None
         if not psk:
             self.authenticate(scheme, hello.extensions)
