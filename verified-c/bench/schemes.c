@@ -73,14 +73,6 @@ static void verify(const entry *self, looma_span input, looma_span signature) {
                                     signature));
 }
 
-static const uint8_t *batch_id_of(const entry *self, const uint8_t *signature, size_t length) {
-  looma_signature view;
-  require(looma_decode_signature(&view, looma_params_of_suite(self->duo->who->suite),
-                                 (looma_span){signature, length}) == LOOMA_ACCEPTED,
-          "the signature decodes");
-  return view.batch_id;
-}
-
 /* The session's own calls in a handshake: the key is fetched once the peer's tag hint has come, and
  * a key exchange comes between that and the signature. `signature` holds the last one. */
 static void sign_after_key_exchange(entry *self, looma_span input, uint8_t *signature,
@@ -89,10 +81,11 @@ static void sign_after_key_exchange(entry *self, looma_span input, uint8_t *sign
   uint8_t salt[LOOMA_SALT_BYTES];
   uint8_t tag[LOOMA_TAG_BYTES] = {0};
   uint8_t hinted[LOOMA_BATCH_ID_BYTES];
+  uint32_t index = 0;
   const looma_peer_hints hints = {.tags = {.salt = {salt, sizeof salt}, .tags = {tag, sizeof tag}}};
   const bool is_hit = self->duo->who->kind == HIT;
   if (signer != NULL) {
-    memcpy(hinted, batch_id_of(self, signature, *length), sizeof hinted);
+    require_ok(looma_signature_key_id((looma_span){signature, *length}, hinted, &index));
     RAND_bytes(salt, sizeof salt);
     looma_tag(tag, looma_backend_current(), salt, LOOMA_BATCH_TAG,
               (looma_span){hinted, is_hit ? sizeof hinted : 0});
@@ -114,8 +107,12 @@ static void sign_after_key_exchange(entry *self, looma_span input, uint8_t *sign
     sign(self, (looma_span){0}, input, signature);
   }
   double took = wall_us() - start;
-  if (signer != NULL && memcmp(hinted, batch_id_of(self, signature, *length), sizeof hinted) != 0) {
-    return; /* The hint named a batch that was used up. */
+  if (signer != NULL) {
+    uint8_t used[LOOMA_BATCH_ID_BYTES];
+    require_ok(looma_signature_key_id((looma_span){signature, *length}, used, &index));
+    if (memcmp(hinted, used, sizeof used) != 0) {
+      return; /* The hint named a batch that was used up. */
+    }
   }
   samples_add(&self->fetched_sign, took);
   require(signer == NULL || is_hit == (signature[0] == LOOMA_HYBRID_HIT),
