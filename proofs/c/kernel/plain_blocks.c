@@ -28,10 +28,8 @@ void stub_schedule_all(schedule *out, wide words[16]) {
   make_schedule(out, words);
 }
 
-static size_t next_lane;
-
 plain_state stub_plain_block(plain_state state, const uint32_t *inputs) {
-  check_place(inputs, next_lane++);
+  check_place(inputs, serial_done);
   CHECK(covers_plain_block(inputs) && same_state(PLAIN_STATE(state), due),
         "it is that lane's turn");
   return plain_state_of(next_blocks(1));
@@ -47,7 +45,7 @@ static void check_two_steps_compress(void) {
 void kernel_plain_blocks(void) {
   start();
   check_two_steps_compress();
-  scheduled = NULL, loads = stores = next_lane = 0;
+  scheduled = NULL, loads = stores = 0;
   PROVE_SERIAL(plain_blocks);
   CHECK(loads == 4 * WIDE_LANES && stores == 0, "nothing more is loaded or stored");
   REACHABLE(serial_total == WIDE_LANES);
