@@ -67,8 +67,8 @@ static void test_peers_that_meet_reach_hits_and_get_each_later_batch_once(void *
     EVENTUALLY(shake_hands(client, server));
   }
   EVENTUALLY(member_count(server, LOOMA_ENDPOINT_PUBLISHED) >= batches_made(server));
-  EVENTUALLY(member_count(client, LOOMA_ENDPOINT_FETCHED) >= 12);
   const uint64_t fetched = member_count(client, LOOMA_ENDPOINT_FETCHED);
+  assert_true(fetched >= 12);
   EVENTUALLY(batches_made(server) >= fetched); /* a batch is published before it is counted */
   assert_int_equal(member_count(client, LOOMA_ENDPOINT_REFUSED), 0);
   assert_int_equal(member_count(client, LOOMA_ENDPOINT_FAILURES), 0);
