@@ -1,5 +1,5 @@
 /* SHA-256's compression function, as the core sees it. The core's proofs take the two kernel calls
- * as described here, and the kernels' proofs show that they are so. */
+ * as described here. That is proved of the x86 kernels, and tested of every back end. */
 #ifndef LOOMA_HASH_BACKEND_H
 #define LOOMA_HASH_BACKEND_H
 
